@@ -1,0 +1,286 @@
+//! A JSON value in two flat buffers, with every object's members in canonical order.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use super::Number;
+
+/// A run of a document's text, or of its slots.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Span {
+    pub(super) start: u32,
+    pub(super) len: u32,
+}
+
+impl Span {
+    #[inline]
+    pub(super) fn new(start: usize, len: usize) -> Self {
+        // The builder's size limit keeps both far below 4 GiB.
+        Self { start: start as u32, len: len as u32 }
+    }
+
+    #[inline]
+    pub(super) fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) enum Content {
+    #[default]
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text(Span),
+    List(Span),
+    Object(Span),
+    /// An index into the builder's flaws. No finished document has one.
+    Flawed(u32),
+}
+
+/// A value, with its key if it is a member of an object.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Slot {
+    pub(super) key: Span,
+    pub(super) content: Content,
+}
+
+/// Where a value is in its document, so that it can be replaced after a search.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Position(pub(super) usize);
+
+/// A value with a canonical form.
+#[derive(Debug, Clone)]
+pub struct Document {
+    /// The root, then the children of each list and object, side by side.
+    pub(super) slots: Vec<Slot>,
+    pub(super) text: String,
+}
+
+impl Default for Document {
+    /// `null`.
+    fn default() -> Self {
+        Self { slots: vec![Slot::default()], text: String::new() }
+    }
+}
+
+impl Document {
+    /// `{}`.
+    pub fn empty_object() -> Self {
+        let root = Slot { key: Span::default(), content: Content::Object(Span::default()) };
+        Self { slots: vec![root], text: String::new() }
+    }
+
+    /// The whole value.
+    #[inline]
+    pub fn root(&self) -> Value<'_> {
+        Value { document: self, slot: &self.slots[0] }
+    }
+
+    /// How many values there are, at all levels.
+    pub(crate) fn value_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Puts a scalar in the place of a value.
+    pub(crate) fn replace(&mut self, position: Position, scalar: View<'_>) {
+        self.slots[position.0].content = match scalar {
+            View::Bool(value) => Content::Bool(value),
+            View::Number(number) => Content::Number(number),
+            View::Text(text) => Content::Text(self.store(text)),
+            View::Null | View::List(_) | View::Object(_) => Content::Null,
+        };
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, text: &str) -> Span {
+        let span = Span::new(self.text.len(), text.len());
+        self.text.push_str(text);
+        span
+    }
+
+    #[inline]
+    pub(super) fn text_at(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+}
+
+/// The order of RFC 8785, which is that of UTF-16 code units, for two keys in UTF-8.
+#[inline]
+pub(super) fn key_order(left: &[u8], right: &[u8]) -> Ordering {
+    // In UTF-16, U+E000 to U+FFFF (first bytes EE and EF) come after the supplementary planes.
+    let rank = |byte: u8| if byte | 1 == 0xEF { byte + 0x10 } else { byte };
+    match left.iter().zip(right).find(|(left, right)| left != right) {
+        Some((left, right)) => rank(*left).cmp(&rank(*right)),
+        None => left.len().cmp(&right.len()),
+    }
+}
+
+/// Sorts an object's members, and says whether two of them share a key.
+#[inline]
+pub(super) fn sort_members(members: &mut [Slot], text: &str) -> bool {
+    let key = |slot: &Slot| &text.as_bytes()[slot.key.range()];
+    let mut has_duplicates = false;
+    // A sort cannot order its result without comparing each pair of neighbours in it.
+    members.sort_unstable_by(|left, right| {
+        let order = key_order(key(left), key(right));
+        has_duplicates |= order.is_eq();
+        order
+    });
+    has_duplicates
+}
+
+/// A handle on one value of a document.
+#[derive(Debug, Clone, Copy)]
+pub struct Value<'a> {
+    pub(super) document: &'a Document,
+    pub(super) slot: &'a Slot,
+}
+
+/// What a value is.
+#[derive(Debug, Clone, Copy)]
+pub enum View<'a> {
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text(&'a str),
+    List(Children<'a>),
+    Object(Children<'a>),
+}
+
+impl<'a> Value<'a> {
+    /// What the value is.
+    #[inline]
+    pub fn view(self) -> View<'a> {
+        let children = |span: Span| Children {
+            document: self.document,
+            slots: &self.document.slots[span.range()],
+        };
+        match self.slot.content {
+            Content::Null | Content::Flawed(_) => View::Null,
+            Content::Bool(value) => View::Bool(value),
+            Content::Number(number) => View::Number(number),
+            Content::Text(span) => View::Text(self.document.text_at(span)),
+            Content::List(span) => View::List(children(span)),
+            Content::Object(span) => View::Object(children(span)),
+        }
+    }
+
+    /// The value's key in its object. It is empty for the root and for a list's items.
+    #[inline]
+    pub fn key(self) -> &'a str {
+        self.document.text_at(self.slot.key)
+    }
+
+    #[inline]
+    pub(crate) fn has_key(self, key: &str) -> bool {
+        self.slot.key.len as usize == key.len() && self.key_bytes() == key.as_bytes()
+    }
+
+    #[inline]
+    fn key_bytes(self) -> &'a [u8] {
+        &self.document.text.as_bytes()[self.slot.key.range()]
+    }
+
+    #[inline]
+    pub(crate) fn is_text(self) -> bool {
+        matches!(self.slot.content, Content::Text(_))
+    }
+
+    #[inline]
+    pub(crate) fn is_container(self) -> bool {
+        matches!(self.slot.content, Content::List(_) | Content::Object(_))
+    }
+
+    pub(crate) fn position(self) -> Position {
+        let offset = std::ptr::from_ref(self.slot).addr() - self.document.slots.as_ptr().addr();
+        Position(offset / size_of::<Slot>())
+    }
+
+    /// A number that no other live value has.
+    #[inline]
+    pub(crate) fn address(self) -> usize {
+        std::ptr::from_ref(self.slot).addr()
+    }
+}
+
+impl<'a> View<'a> {
+    /// An object's member by its key, or a list's item by its index in decimal.
+    #[inline]
+    pub fn child(self, name: &str) -> Option<Value<'a>> {
+        match self {
+            Self::Object(members) => members.member(name),
+            Self::List(items) => items.item(name.parse().ok()?),
+            _ => None,
+        }
+    }
+
+    /// What kind of value this is, for a message.
+    pub(crate) fn kind(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "a boolean",
+            Self::Number(_) => "a number",
+            Self::Text(_) => "text",
+            Self::List(_) => "a list",
+            Self::Object(_) => "an object",
+        }
+    }
+
+    pub(crate) fn to_serde(self) -> serde_json::Value {
+        match self {
+            Self::Null => serde_json::Value::Null,
+            Self::Bool(value) => value.into(),
+            Self::Number(number) => number.to_serde().into(),
+            Self::Text(text) => text.into(),
+            Self::List(items) => items.map(|item| item.view().to_serde()).collect(),
+            Self::Object(members) => {
+                members.map(|member| (member.key(), member.view().to_serde())).collect()
+            }
+        }
+    }
+}
+
+/// The items of a list, or the members of an object in canonical order.
+#[derive(Debug, Clone, Copy)]
+pub struct Children<'a> {
+    document: &'a Document,
+    slots: &'a [Slot],
+}
+
+impl<'a> Children<'a> {
+    /// Up to here, comparing lengths one by one is quicker than a binary search.
+    const FEW: usize = 16;
+
+    #[inline]
+    fn item(self, index: usize) -> Option<Value<'a>> {
+        self.slots.get(index).map(|slot| Value { document: self.document, slot })
+    }
+
+    /// The member of an object that has this key.
+    #[inline]
+    pub fn member(mut self, key: &str) -> Option<Value<'a>> {
+        if self.slots.len() <= Self::FEW {
+            return self.find(|member| member.has_key(key));
+        }
+        let key_of = |slot| Value { document: self.document, slot }.key_bytes();
+        self.item(self.slots.binary_search_by(|slot| key_order(key_of(slot), key.as_bytes())).ok()?)
+    }
+}
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Value<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value<'a>> {
+        let slot = self.slots.split_off_first()?;
+        Some(Value { document: self.document, slot })
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.slots.len(), Some(self.slots.len()))
+    }
+}
+
+impl ExactSizeIterator for Children<'_> {}

@@ -1,0 +1,100 @@
+//! Canonical text that is kept: arguments, results and other values of any shape.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::{Digest, Document, InputError, Limits, Sent};
+use crate::{Error, ErrorCode};
+
+/// Any JSON value, held as its canonical text. Clones share the text.
+#[derive(Clone, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(with = "serde_json::Value", inline)
+)]
+pub struct Json(Arc<str>);
+
+impl Json {
+    /// Reads JSON text.
+    pub fn parse(json: impl AsRef<[u8]>) -> crate::Result<Self> {
+        Document::parse(json)
+            .and_then(|document| Self::limited(&document))
+            .map_err(|errors| Error::from_input_errors(ErrorCode::InvalidArguments, errors))
+    }
+
+    /// The canonical form of one of this crate's records or answers.
+    pub fn of(record: &impl Serialize) -> crate::Result<Self> {
+        let json = serde_json::to_vec(record)
+            .map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))?;
+        let document = Document::build(Limits::ENVELOPE, |builder| builder.json(&json))
+            .map_err(|errors| Error::from_input_errors(ErrorCode::Internal, errors))?;
+        Ok(Self::from(&document))
+    }
+
+    pub(crate) fn limited(document: &Document) -> Sent<Self> {
+        document.to_limited_text().map(Self::from_canonical)
+    }
+
+    pub(crate) fn from_canonical(text: String) -> Self {
+        Self(text.into())
+    }
+
+    /// The canonical text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The SHA-256 of the text.
+    pub fn fingerprint(&self) -> Digest {
+        Digest::of(self.as_str())
+    }
+
+    /// The value, in a form that can be walked.
+    pub fn to_document(&self) -> Document {
+        // Canonical text always parses.
+        Document::build(Limits::ENVELOPE, |builder| builder.json(self.0.as_bytes()))
+            .unwrap_or_default()
+    }
+
+    /// The value as one of the caller's types.
+    pub fn to_typed<T: serde::de::DeserializeOwned>(&self) -> serde_json::Result<T> {
+        serde_json::from_str(&self.0)
+    }
+}
+
+impl From<&Document> for Json {
+    fn from(document: &Document) -> Self {
+        Self::from_canonical(document.to_text())
+    }
+}
+
+impl fmt::Display for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Debug for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Serialize for Json {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let raw: &RawValue = serde_json::from_str(&self.0).map_err(serde::ser::Error::custom)?;
+        raw.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Document::parse(Box::<RawValue>::deserialize(deserializer)?.get())
+            .and_then(|document| Self::limited(&document))
+            .map_err(|errors| serde::de::Error::custom(InputError::summary(&errors)))
+    }
+}

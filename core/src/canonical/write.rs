@@ -1,0 +1,126 @@
+//! RFC 8785 text.
+
+use super::document::{Content, Slot};
+use super::{Document, Halt, Limits, Sent, Span, View};
+
+/// How many bytes are tested at once for one that needs an escape.
+const STRIDE: usize = 32;
+
+#[inline]
+fn needs_escape(byte: u8) -> bool {
+    (byte < b' ') | (byte == b'"') | (byte == b'\\')
+}
+
+// No early exit, so that the compiler can vectorize it.
+#[inline]
+fn any_needs_escape(bytes: &[u8]) -> bool {
+    bytes.iter().fold(false, |any, byte| any | needs_escape(*byte))
+}
+
+fn write_escaped(text: &str, out: &mut String) {
+    let mut written = 0;
+    for (stride, bytes) in text.as_bytes().chunks(STRIDE).enumerate() {
+        if !any_needs_escape(bytes) {
+            continue;
+        }
+        for (offset, byte) in bytes.iter().enumerate().filter(|(_, byte)| needs_escape(**byte)) {
+            let at = stride * STRIDE + offset;
+            out.push_str(&text[written..at]);
+            written = at + 1;
+            match byte {
+                b'"' => out.push_str("\\\""),
+                b'\\' => out.push_str("\\\\"),
+                b'\n' => out.push_str("\\n"),
+                b'\r' => out.push_str("\\r"),
+                b'\t' => out.push_str("\\t"),
+                0x08 => out.push_str("\\b"),
+                0x0c => out.push_str("\\f"),
+                _ => {
+                    out.push_str("\\u00");
+                    out.push_str(const_hex::Buffer::<1>::new().format(&[*byte]));
+                }
+            }
+        }
+    }
+    out.push_str(&text[written..]);
+}
+
+struct Writer<'a> {
+    document: &'a Document,
+    /// False if one pass over all of the document's text found nothing to escape.
+    may_escape: bool,
+    out: String,
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    fn text(&mut self, span: Span) {
+        let text = self.document.text_at(span);
+        self.out.push('"');
+        if self.may_escape {
+            write_escaped(text, &mut self.out);
+        } else {
+            self.out.push_str(text);
+        }
+        self.out.push('"');
+    }
+
+    #[inline(always)]
+    fn value(&mut self, slot: &Slot) {
+        match slot.content {
+            Content::Null | Content::Flawed(_) => self.out.push_str("null"),
+            Content::Bool(true) => self.out.push_str("true"),
+            Content::Bool(false) => self.out.push_str("false"),
+            Content::Number(number) => number.write(&mut self.out),
+            Content::Text(span) => self.text(span),
+            Content::List(span) => self.children::<false>(span),
+            Content::Object(span) => self.children::<true>(span),
+        }
+    }
+
+    fn children<const KEYED: bool>(&mut self, span: Span) {
+        self.out.push(if KEYED { '{' } else { '[' });
+        for (index, child) in self.document.slots[span.range()].iter().enumerate() {
+            if index > 0 {
+                self.out.push(',');
+            }
+            if KEYED {
+                self.text(child.key);
+                self.out.push(':');
+            }
+            self.value(child);
+        }
+        self.out.push(if KEYED { '}' } else { ']' });
+    }
+}
+
+impl Document {
+    /// The canonical text.
+    pub fn to_text(&self) -> String {
+        let mut writer = Writer {
+            document: self,
+            may_escape: self.text.as_bytes().chunks(8 * STRIDE).any(any_needs_escape),
+            out: String::with_capacity(self.text.len() * 9 / 8 + self.slots.len() * 12),
+        };
+        writer.value(&self.slots[0]);
+        writer.out
+    }
+
+    /// The canonical text, if it is within the limit for arguments. Escapes and digits can take
+    /// it past the size that the builder counted.
+    pub(crate) fn to_limited_text(&self) -> Sent<String> {
+        let text = self.to_text();
+        if text.len() > Limits::ARGUMENTS.bytes {
+            return Err(Halt::TooLarge.to_errors(Limits::ARGUMENTS));
+        }
+        Ok(text)
+    }
+}
+
+impl View<'_> {
+    /// A document of its own for this value.
+    pub fn to_document(self) -> Document {
+        // The value has already passed limits that are no wider.
+        Document::build(Limits::ENVELOPE, |builder| builder.value(self)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,44 @@
+//! Every limit, the same on every target.
+
+const MIB: usize = 1024 * 1024;
+
+/// The size of a call's arguments, or of a tool's result, as JSON.
+pub const MAX_ARGUMENT_BYTES: usize = 16 * MIB;
+/// How many lists and objects may enclose one another, in arguments and in a policy.
+pub const MAX_DEPTH: usize = 128;
+/// The size of a request or a stored record, which may hold several values of the largest size.
+pub const MAX_ENVELOPE_BYTES: usize = 256 * MIB;
+/// The depth of a request or a stored record, which wraps values of the greatest depth.
+pub const MAX_ENVELOPE_DEPTH: usize = MAX_DEPTH + 8;
+/// The length of the name of a tool, agent, person, action or run, and of an idempotency key.
+pub const MAX_NAME_BYTES: usize = 1024;
+/// The length of a rationale, a reason or an error message that is kept.
+pub const MAX_NOTE_BYTES: usize = 64 * 1024;
+/// The length of a rendered gate message.
+pub const MAX_MESSAGE_BYTES: usize = MIB;
+/// How many `input_errors` an answer lists.
+pub const MAX_INPUT_ERRORS: usize = 50;
+
+/// How often validation may look at each value, on average. Only a schema whose alternatives
+/// multiply with depth gets near it.
+pub const MAX_SCHEMA_VISITS_PER_VALUE: usize = 256;
+/// How many values are looked at to list and repair the faults of invalid arguments.
+pub const MAX_DIAGNOSIS_VISITS: usize = 500_000;
+
+/// The size of a policy file.
+pub const MAX_POLICY_BYTES: usize = 32 * MIB;
+/// How much YAML aliases may add to a policy, counting text by its bytes and 32 for each value.
+pub const MAX_ALIAS_BYTES: usize = 32 * MIB;
+/// How many diagnostics a policy reports.
+pub const MAX_DIAGNOSTICS: usize = 1000;
+
+/// How many entries one page of the audit holds.
+pub const MAX_AUDIT_PAGE: usize = 500;
+/// How many audit entries a store in memory keeps.
+pub const MEMORY_AUDIT_ENTRIES: u64 = 10_000;
+/// How many finished executions and settled gates a store in memory keeps.
+pub const MEMORY_FINISHED_RECORDS: u64 = 100_000;
+/// The latest time that a clock may give: the end of the year 9999.
+pub const MAX_TIME_MS: u64 = 253_402_300_799_999;
+/// The longest time that a policy may state: ten years.
+pub const MAX_SECONDS: u64 = 10 * 365 * 86_400;
