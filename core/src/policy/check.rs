@@ -1,0 +1,100 @@
+//! The checks of a call that need no state.
+
+use std::cell::Cell;
+
+use super::catalog::is_name;
+use super::condition::Facts;
+use super::rule::{Caller, Name};
+use super::{Agent, Call, Check, Denial, Policy, Ruling, Tool, ToolListing, Verdict};
+use crate::canonical::{Document, Sent};
+
+impl Policy {
+    /// Decides a call. `args` is left in its canonical form.
+    ///
+    /// ```
+    /// use gatewright_core::canonical::Document;
+    /// use gatewright_core::policy::{Call, Effect, Policy};
+    ///
+    /// let rules = "rules: [{tool: refund, when: {args.amount: {lte: 100}}, effect: allow}]";
+    /// let policy = Policy::parse(rules, None).unwrap();
+    /// let mut args = Document::parse(r#"{"amount": 40}"#).unwrap();
+    /// let verdict = policy.check(&Call { tool: "refund", ..Call::default() }, Ok(&mut args));
+    /// assert_eq!(verdict.effect, Effect::Allow);
+    /// ```
+    pub fn check(&self, call: &Call<'_>, args: Sent<&mut Document>) -> Verdict {
+        self.rule_on(call, args).into()
+    }
+
+    /// The declared and host tools that an agent could run, by name.
+    pub fn tools(&self, agent: Option<&str>) -> Vec<ToolListing> {
+        let Ok(listed) = self.admit_agent(agent) else { return Vec::new() };
+        let is_available = |(name, tool): &(&str, &Tool)| {
+            tool.declaration.is_enabled && self.contents.rules.reach(&caller(name, agent, listed)).is_ok()
+        };
+        let available = self.catalog.sorted().into_iter().filter(is_available);
+        available.map(|(name, tool)| tool.listing(name)).collect()
+    }
+
+    #[inline]
+    pub(crate) fn rule_on<'p>(&'p self, call: &Call<'_>, args: Sent<&mut Document>) -> Ruling<'p> {
+        let known = self.catalog.get(call.tool);
+        let tool = known.unwrap_or(&self.catalog.other);
+        let (arguments, args) = match args.and_then(|args| Ok((tool.prepare(args)?, &*args))) {
+            Ok((arguments, args)) => (Some(arguments), Ok(args)),
+            Err(errors) => (None, Err(errors)),
+        };
+        let decision = self.admit_agent(call.agent).and_then(|agent| {
+            let caller = self.admit_tool(call, known, agent)?;
+            let decision = admit_person(call, agent).and_then(|()| {
+                let (args, steps) = (args.map_err(Denial::invalid_arguments)?, Cell::new(0));
+                self.contents.rules.decide(&caller, &Facts::new(call, args.root(), tool.input.as_deref(), &steps))
+            });
+            // A permit shows that the tool is within reach, so only a denial needs this earlier check.
+            decision.map_err(|denial| self.out_of_reach(&caller).unwrap_or(denial))
+        });
+        Ruling { tool, arguments, decision }
+    }
+
+    /// The agent's entry, if the policy lists agents.
+    #[inline]
+    pub(super) fn admit_agent(&self, name: Option<&str>) -> Result<Option<&Agent>, Denial> {
+        let agent = name.and_then(|name| self.agent(name));
+        let is_admitted = match self.contents.agents {
+            Some(_) => agent.is_some_and(|agent| agent.is_enabled),
+            None => name.is_none_or(is_name),
+        };
+        if is_admitted { Ok(agent) } else { Err(Denial::unknown_agent(name)) }
+    }
+
+    #[inline]
+    pub(super) fn admit_tool<'a>(&self, call: &Call<'a>, known: Option<&Tool>, agent: Option<&'a Agent>) -> Result<Caller<'a>, Denial> {
+        let caller = is_name(call.tool).then(|| caller(call.tool, call.agent, agent));
+        let is_usable = |caller: &Caller<'_>| match known {
+            Some(tool) => tool.declaration.is_enabled,
+            None => !self.catalog.has_loosely(&caller.tool.loose),
+        };
+        caller.filter(is_usable).ok_or_else(|| Denial::unknown_tool(call.tool))
+    }
+
+    fn out_of_reach(&self, caller: &Caller<'_>) -> Option<Denial> {
+        let barrier = self.contents.rules.reach(caller).err()?;
+        Some(match barrier.and_then(|rule| rule.reason.as_deref()) {
+            Some(reason) => Denial { check: Check::Tool, ..Denial::by_rules(barrier, reason.to_owned()) },
+            None => Denial::unknown_tool(&caller.tool.text),
+        })
+    }
+}
+
+#[inline]
+pub(super) fn caller<'a>(tool: &'a str, agent: Option<&'a str>, listed: Option<&'a Agent>) -> Caller<'a> {
+    Caller { tool: Name::new(tool), agent: agent.map(Name::new), roles: listed.map_or(&[], |agent| &agent.roles) }
+}
+
+#[inline]
+fn admit_person(call: &Call<'_>, agent: Option<&Agent>) -> Result<(), Denial> {
+    let person = call.on_behalf_of;
+    if person.is_none_or(is_name) && agent.is_none_or(|agent| agent.may_act_for(person)) {
+        return Ok(());
+    }
+    Err(Denial::person_not_allowed(call.agent.unwrap_or_default(), person))
+}

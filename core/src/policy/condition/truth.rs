@@ -1,0 +1,78 @@
+//! Three-valued logic: true, false, or unsure for a reason.
+
+use std::fmt;
+
+use crate::text::quoted;
+
+/// `Err` is unsure.
+pub(in crate::policy) type Truth<Why = Cause> = Result<bool, Why>;
+
+/// True if one is true. Otherwise unsure, for the first reason, if one is unsure.
+#[inline]
+pub(in crate::policy) fn any<Why>(truths: impl IntoIterator<Item = Truth<Why>>) -> Truth<Why> {
+    let mut so_far = Ok(false);
+    for truth in truths {
+        match truth {
+            Ok(true) => return truth,
+            Err(_) if so_far.is_ok() => so_far = truth,
+            _ => {}
+        }
+    }
+    so_far
+}
+
+/// False if one is false. Otherwise unsure, for the first reason, if one is unsure.
+#[inline]
+pub(in crate::policy) fn all<Why>(truths: impl IntoIterator<Item = Truth<Why>>) -> Truth<Why> {
+    not(any(truths.into_iter().map(not)))
+}
+
+#[inline]
+pub(in crate::policy) fn not<Why>(truth: Truth<Why>) -> Truth<Why> {
+    truth.map(|holds| !holds)
+}
+
+/// True if text passes as sent, and unsure if it passes only loosely.
+#[inline]
+pub(in crate::policy) fn as_sent_or(as_sent: bool, loosely: impl FnOnce() -> bool) -> Truth {
+    if !as_sent && loosely() { Err(Cause::LookAlike) } else { Ok(as_sent) }
+}
+
+/// Why a test is unsure.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::policy) enum Cause {
+    Absent,
+    /// The field is absent, but another key looks like it.
+    LookAlikeKey,
+    /// What should hold the field is neither an object nor a list.
+    NoContainer,
+    WrongType { found: &'static str, needed: &'static str },
+    LookAlike,
+    /// What is wrong with the text and what to send instead, as the end of a sentence.
+    Unreadable(&'static str),
+    TooCostly,
+}
+
+/// A field that a rule is unsure of. It holds no value, since that may be secret.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::policy) struct Doubt<'p> {
+    pub(in crate::policy) field: &'p str,
+    pub(in crate::policy) cause: Cause,
+}
+
+impl fmt::Display for Doubt<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ", quoted(self.field))?;
+        f.write_str(match self.cause {
+            Cause::Absent => "is missing; send it, or give its test a `default`",
+            Cause::LookAlikeKey => "is missing, but another key looks like it; spell the key exactly",
+            Cause::NoContainer => "is inside a value that has no fields; send an object there",
+            Cause::WrongType { found, needed } => return write!(f, "is {found}; send {needed}"),
+            Cause::LookAlike => {
+                "matches only if case, spacing and look-alike characters are ignored; write it exactly"
+            }
+            Cause::Unreadable(predicate) => predicate,
+            Cause::TooCostly => "takes more steps to compare than the limit permits; send less",
+        })
+    }
+}

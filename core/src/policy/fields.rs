@@ -1,0 +1,107 @@
+//! Warnings about fields that a policy names and a tool's schema lacks or leaves optional.
+
+use super::check::caller;
+use super::condition::{FieldTests, Operand, Path, Root, Test};
+use super::read::Reader;
+use super::rule::{Dimension, Name};
+use super::source::Word;
+use super::{Diagnostic, DiagnosticCode as Code, Policy, Rule};
+use crate::schema::{InputSchema, Presence};
+use crate::text::quoted;
+
+/// The tools whose arguments a rule may see, with their schemas.
+pub(super) type Schemas<'p> = [(&'p str, &'p InputSchema)];
+
+/// A field of the arguments, as the policy names it somewhere.
+struct Mention<'a> {
+    at: &'a Word,
+    names: &'a [String],
+    /// What follows if the field is absent, unless that is provided for.
+    if_absent: Option<&'static str>,
+}
+
+impl Mention<'_> {
+    fn problem(&self, tool: &str, schema: &InputSchema) -> Option<Diagnostic> {
+        let field = || quoted(&self.names.join("."));
+        Some(match schema.presence(self.names) {
+            Presence::Expected => return None,
+            Presence::Optional => {
+                let consequence = self.if_absent?;
+                let message = format!("{} is optional for {}, and without it {consequence}", field(), quoted(tool));
+                Diagnostic::warning(Code::OptionalField, self.at, message)
+            }
+            Presence::Lacking { depth, meant } => {
+                let message = format!("the schema of {} has no field {}", quoted(tool), field());
+                let meant = meant.map(|meant| match self.at.text.rsplit_once(&self.names[depth]) {
+                    Some((before, after)) if !self.at.text.contains("{{") => [before, meant, after].concat(),
+                    _ => meant.to_owned(),
+                });
+                Diagnostic::warning(Code::UnknownField, self.at, message).suggesting(meant.as_deref())
+            }
+        })
+    }
+}
+
+fn mentions(rule: &Rule) -> Vec<Mention<'_>> {
+    fn mention<'a>(at: &'a Word, path: &'a Path, if_absent: Option<&'static str>) -> Option<Mention<'a>> {
+        (path.root == Root::Args).then_some(Mention { at, names: &path.names, if_absent })
+    }
+    let fields = rule.when.as_ref().map(|when| when.fields()).unwrap_or_default();
+    let is_guarded = |field: &FieldTests| {
+        field.default.is_some() || fields.iter().any(|other| other.exists.is_some() && field.path.root == other.path.root && other.path.names == field.path.names)
+    };
+    let mut mentions = Vec::new();
+    for field in &fields {
+        let if_absent = "this test is unsure; give the test a `default`, or `exists: true`";
+        mentions.extend(mention(&field.written, &field.path, (!is_guarded(field)).then_some(if_absent)));
+        for test in &field.tests {
+            if let Test::Among { choices: Operand::Ref(at, path), .. } | Test::Order(_, Operand::Ref(at, path)) | Test::Has(_, Operand::Ref(at, path)) = test {
+                mentions.extend(mention(at, path, Some("this test is unsure")));
+            }
+        }
+    }
+    for template in rule.gate.iter().filter_map(|gate| gate.message.as_ref()) {
+        for (path, has_default) in template.paths().filter(|(path, _)| path.0[0] == "args") {
+            let if_absent = (!has_default).then_some("the gate cannot open; add `| default: …`");
+            mentions.push(Mention { at: template.source(), names: &path.0[1..], if_absent });
+        }
+    }
+    mentions
+}
+
+impl Policy {
+    /// Visits each rule with the tools that it selects and that have a schema.
+    pub(super) fn visit_rules_with_schemas<'p>(&'p self, mut visit: impl FnMut(&'p Rule, &Schemas<'p>)) {
+        let rules = &self.contents.rules;
+        let mut selected = vec![Vec::new(); rules.list.len()];
+        let mut all = Vec::new();
+        for (name, tool) in self.catalog.sorted() {
+            let Some(schema) = tool.input.as_deref() else { continue };
+            all.push((name, schema));
+            for rule in rules.candidates(&caller(name, None, None)) {
+                if rule.selector(Dimension::Tool).is_some_and(|tools| tools.selects(&Name::new(name)) == Ok(true)) {
+                    selected[rule.position as usize].push((name, schema));
+                }
+            }
+        }
+        for (rule, selected) in rules.list.iter().zip(&selected) {
+            visit(rule, if rule.selector(Dimension::Tool).is_some() { selected } else { &all });
+        }
+    }
+
+    pub(super) fn check_fields(&self, reader: &mut Reader) {
+        self.visit_rules_with_schemas(|rule, schemas| {
+            for mention in mentions(rule) {
+                let problem = schemas.iter().find_map(|(tool, schema)| mention.problem(tool, schema));
+                problem.into_iter().for_each(|problem| reader.add(problem));
+            }
+        });
+        for (name, tool) in self.catalog.sorted() {
+            for (at, path) in &tool.declaration.named_fields {
+                let mention = Mention { at, names: &path.0, if_absent: None };
+                let problem = tool.input.as_ref().and_then(|schema| mention.problem(name, schema));
+                problem.into_iter().for_each(|problem| reader.add(problem));
+            }
+        }
+    }
+}
