@@ -25,6 +25,9 @@ pub const MAX_SCHEMA_VISITS_PER_VALUE: usize = 256;
 /// How many values are looked at to list and repair the faults of invalid arguments.
 pub const MAX_DIAGNOSIS_VISITS: usize = 500_000;
 
+/// How many values, or runs of 16 bytes, one rule may read from outside the list whose items it tests.
+pub const MAX_REF_STEPS: usize = 4_000_000;
+
 /// The size of a policy file.
 pub const MAX_POLICY_BYTES: usize = 32 * MIB;
 /// How much YAML aliases may add to a policy, counting text by its bytes and 32 for each value.

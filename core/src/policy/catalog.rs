@@ -100,14 +100,21 @@ impl Tool {
     fn defined(declaration: &Arc<Declaration>, definition: ToolDefinition) -> Result<Self> {
         let input = definition.input.as_ref().map(|input| InputSchema::new(&input.to_document()));
         let input = input.transpose().map_err(|faults| {
-            let (name, first) = (quoted(&definition.name), faults.first().map_or("", |fault| &fault.message));
-            Error::new(ErrorCode::InvalidSchema, format!("in the input schema of {name}, {first}{}", and_more(faults.len())))
+            let (name, first) =
+                (quoted(&definition.name), faults.first().map_or("", |fault| &fault.message));
+            Error::new(
+                ErrorCode::InvalidSchema,
+                format!("in the input schema of {name}, {first}{}", and_more(faults.len())),
+            )
         })?;
         let declared = Self::declared(declaration);
         let written = serde_json::to_vec(&definition).unwrap_or_default();
         Ok(Self {
             kind: declaration.kind.or(definition.kind).unwrap_or(declared.kind),
-            idempotent: declaration.idempotent.or(definition.idempotent).unwrap_or(declared.idempotent),
+            idempotent: declaration
+                .idempotent
+                .or(definition.idempotent)
+                .unwrap_or(declared.idempotent),
             input: declaration.input.clone().or(input.map(Arc::new)),
             version: Digest::of_parts(&[&declaration.version.0, &written]),
             definition: Some(definition),
@@ -140,7 +147,12 @@ impl Tool {
         ToolListing {
             name: name.to_owned(),
             kind: self.kind,
-            description: self.declaration.description.as_deref().map(str::to_owned).or_else(from_host),
+            description: self
+                .declaration
+                .description
+                .as_deref()
+                .map(str::to_owned)
+                .or_else(from_host),
             input: self.input.as_ref().map(|input| input.json().clone()),
             idempotent: self.idempotent,
             version: self.version,
@@ -160,7 +172,8 @@ pub(super) struct Catalog {
 impl Catalog {
     pub(super) fn new(contents: &Contents) -> Self {
         let other = Arc::new(Tool::declared(&contents.other_tools));
-        let mut catalog = Self { by_name: HashMap::default(), loose_names: HashSet::default(), other };
+        let mut catalog =
+            Self { by_name: HashMap::default(), loose_names: HashSet::default(), other };
         for (name, declaration) in &contents.tools {
             catalog.insert(name.text.clone(), Tool::declared(declaration));
         }
@@ -174,7 +187,9 @@ impl Catalog {
 
     pub(super) fn define(&mut self, definition: ToolDefinition) -> Result<()> {
         if !is_name(&definition.name) {
-            return Err(Error::invalid_request(format!("a tool's name must have 1 to {MAX_NAME_BYTES} bytes")));
+            return Err(Error::invalid_request(format!(
+                "a tool's name must have 1 to {MAX_NAME_BYTES} bytes"
+            )));
         }
         let name: Arc<str> = definition.name.as_str().into();
         let tool = Tool::defined(&self.get(&name).unwrap_or(&self.other).declaration, definition)?;
@@ -192,7 +207,8 @@ impl Catalog {
     }
 
     pub(super) fn sorted(&self) -> Vec<(&str, &Tool)> {
-        let mut tools: Vec<_> = self.by_name.iter().map(|(name, tool)| (&**name, &**tool)).collect();
+        let mut tools: Vec<_> =
+            self.by_name.iter().map(|(name, tool)| (&**name, &**tool)).collect();
         tools.sort_unstable_by_key(|(name, _)| *name);
         tools
     }

@@ -29,7 +29,8 @@ impl Policy {
     pub fn tools(&self, agent: Option<&str>) -> Vec<ToolListing> {
         let Ok(listed) = self.admit_agent(agent) else { return Vec::new() };
         let is_available = |(name, tool): &(&str, &Tool)| {
-            tool.declaration.is_enabled && self.contents.rules.reach(&caller(name, agent, listed)).is_ok()
+            tool.declaration.is_enabled
+                && self.contents.rules.reach(&caller(name, agent, listed)).is_ok()
         };
         let available = self.catalog.sorted().into_iter().filter(is_available);
         available.map(|(name, tool)| tool.listing(name)).collect()
@@ -47,7 +48,9 @@ impl Policy {
             let caller = self.admit_tool(call, known, agent)?;
             let decision = admit_person(call, agent).and_then(|()| {
                 let (args, steps) = (args.map_err(Denial::invalid_arguments)?, Cell::new(0));
-                self.contents.rules.decide(&caller, &Facts::new(call, args.root(), tool.input.as_deref(), &steps))
+                self.contents
+                    .rules
+                    .decide(&caller, &Facts::new(call, args.root(), tool.input.as_deref(), &steps))
             });
             // A permit shows that the tool is within reach, so only a denial needs this earlier check.
             decision.map_err(|denial| self.out_of_reach(&caller).unwrap_or(denial))
@@ -67,7 +70,12 @@ impl Policy {
     }
 
     #[inline]
-    pub(super) fn admit_tool<'a>(&self, call: &Call<'a>, known: Option<&Tool>, agent: Option<&'a Agent>) -> Result<Caller<'a>, Denial> {
+    pub(super) fn admit_tool<'a>(
+        &self,
+        call: &Call<'a>,
+        known: Option<&Tool>,
+        agent: Option<&'a Agent>,
+    ) -> Result<Caller<'a>, Denial> {
         let caller = is_name(call.tool).then(|| caller(call.tool, call.agent, agent));
         let is_usable = |caller: &Caller<'_>| match known {
             Some(tool) => tool.declaration.is_enabled,
@@ -79,15 +87,25 @@ impl Policy {
     fn out_of_reach(&self, caller: &Caller<'_>) -> Option<Denial> {
         let barrier = self.contents.rules.reach(caller).err()?;
         Some(match barrier.and_then(|rule| rule.reason.as_deref()) {
-            Some(reason) => Denial { check: Check::Tool, ..Denial::by_rules(barrier, reason.to_owned()) },
+            Some(reason) => {
+                Denial { check: Check::Tool, ..Denial::by_rules(barrier, reason.to_owned()) }
+            }
             None => Denial::unknown_tool(&caller.tool.text),
         })
     }
 }
 
 #[inline]
-pub(super) fn caller<'a>(tool: &'a str, agent: Option<&'a str>, listed: Option<&'a Agent>) -> Caller<'a> {
-    Caller { tool: Name::new(tool), agent: agent.map(Name::new), roles: listed.map_or(&[], |agent| &agent.roles) }
+pub(super) fn caller<'a>(
+    tool: &'a str,
+    agent: Option<&'a str>,
+    listed: Option<&'a Agent>,
+) -> Caller<'a> {
+    Caller {
+        tool: Name::new(tool),
+        agent: agent.map(Name::new),
+        roles: listed.map_or(&[], |agent| &agent.roles),
+    }
 }
 
 #[inline]

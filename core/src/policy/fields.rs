@@ -27,35 +27,58 @@ impl Mention<'_> {
             Presence::Expected => return None,
             Presence::Optional => {
                 let consequence = self.if_absent?;
-                let message = format!("{} is optional for {}, and without it {consequence}", field(), quoted(tool));
+                let message = format!(
+                    "{} is optional for {}, and without it {consequence}",
+                    field(),
+                    quoted(tool)
+                );
                 Diagnostic::warning(Code::OptionalField, self.at, message)
             }
             Presence::Lacking { depth, meant } => {
                 let message = format!("the schema of {} has no field {}", quoted(tool), field());
                 let meant = meant.map(|meant| match self.at.text.rsplit_once(&self.names[depth]) {
-                    Some((before, after)) if !self.at.text.contains("{{") => [before, meant, after].concat(),
+                    Some((before, after)) if !self.at.text.contains("{{") => {
+                        [before, meant, after].concat()
+                    }
                     _ => meant.to_owned(),
                 });
-                Diagnostic::warning(Code::UnknownField, self.at, message).suggesting(meant.as_deref())
+                Diagnostic::warning(Code::UnknownField, self.at, message)
+                    .suggesting(meant.as_deref())
             }
         })
     }
 }
 
 fn mentions(rule: &Rule) -> Vec<Mention<'_>> {
-    fn mention<'a>(at: &'a Word, path: &'a Path, if_absent: Option<&'static str>) -> Option<Mention<'a>> {
+    fn mention<'a>(
+        at: &'a Word,
+        path: &'a Path,
+        if_absent: Option<&'static str>,
+    ) -> Option<Mention<'a>> {
         (path.root == Root::Args).then_some(Mention { at, names: &path.names, if_absent })
     }
     let fields = rule.when.as_ref().map(|when| when.fields()).unwrap_or_default();
     let is_guarded = |field: &FieldTests| {
-        field.default.is_some() || fields.iter().any(|other| other.exists.is_some() && field.path.root == other.path.root && other.path.names == field.path.names)
+        field.default.is_some()
+            || fields.iter().any(|other| {
+                other.exists.is_some()
+                    && field.path.root == other.path.root
+                    && other.path.names == field.path.names
+            })
     };
     let mut mentions = Vec::new();
     for field in &fields {
         let if_absent = "this test is unsure; give the test a `default`, or `exists: true`";
-        mentions.extend(mention(&field.written, &field.path, (!is_guarded(field)).then_some(if_absent)));
+        mentions.extend(mention(
+            &field.written,
+            &field.path,
+            (!is_guarded(field)).then_some(if_absent),
+        ));
         for test in &field.tests {
-            if let Test::Among { choices: Operand::Ref(at, path), .. } | Test::Order(_, Operand::Ref(at, path)) | Test::Has(_, Operand::Ref(at, path)) = test {
+            if let Test::Among { choices: Operand::Ref(at, path), .. }
+            | Test::Order(_, Operand::Ref(at, path))
+            | Test::Has(_, Operand::Ref(at, path)) = test
+            {
                 mentions.extend(mention(at, path, Some("this test is unsure")));
             }
         }
@@ -71,7 +94,10 @@ fn mentions(rule: &Rule) -> Vec<Mention<'_>> {
 
 impl Policy {
     /// Visits each rule with the tools that it selects and that have a schema.
-    pub(super) fn visit_rules_with_schemas<'p>(&'p self, mut visit: impl FnMut(&'p Rule, &Schemas<'p>)) {
+    pub(super) fn visit_rules_with_schemas<'p>(
+        &'p self,
+        mut visit: impl FnMut(&'p Rule, &Schemas<'p>),
+    ) {
         let rules = &self.contents.rules;
         let mut selected = vec![Vec::new(); rules.list.len()];
         let mut all = Vec::new();
@@ -79,7 +105,10 @@ impl Policy {
             let Some(schema) = tool.input.as_deref() else { continue };
             all.push((name, schema));
             for rule in rules.candidates(&caller(name, None, None)) {
-                if rule.selector(Dimension::Tool).is_some_and(|tools| tools.selects(&Name::new(name)) == Ok(true)) {
+                if rule
+                    .selector(Dimension::Tool)
+                    .is_some_and(|tools| tools.selects(&Name::new(name)) == Ok(true))
+                {
                     selected[rule.position as usize].push((name, schema));
                 }
             }
@@ -92,7 +121,8 @@ impl Policy {
     pub(super) fn check_fields(&self, reader: &mut Reader) {
         self.visit_rules_with_schemas(|rule, schemas| {
             for mention in mentions(rule) {
-                let problem = schemas.iter().find_map(|(tool, schema)| mention.problem(tool, schema));
+                let problem =
+                    schemas.iter().find_map(|(tool, schema)| mention.problem(tool, schema));
                 problem.into_iter().for_each(|problem| reader.add(problem));
             }
         });

@@ -103,19 +103,27 @@ impl Denial {
 
     pub(crate) fn person_not_allowed(agent: &str, person: Option<&str>) -> Self {
         let message = match person {
-            Some(person) => format!("the agent {} may not act for {}", quoted(agent), quoted(person)),
-            None => format!("the agent {} must say whom it acts for, in `on_behalf_of`", quoted(agent)),
+            Some(person) => {
+                format!("the agent {} may not act for {}", quoted(agent), quoted(person))
+            }
+            None => {
+                format!("the agent {} must say whom it acts for, in `on_behalf_of`", quoted(agent))
+            }
         };
         Self::new(Check::Person, DenialCode::OnBehalfOfNotAllowed, message)
     }
 
     pub(crate) fn invalid_arguments(errors: Vec<InputError>) -> Self {
-        let denial = Self::new(Check::Arguments, DenialCode::InvalidArguments, InputError::summary(&errors));
+        let denial =
+            Self::new(Check::Arguments, DenialCode::InvalidArguments, InputError::summary(&errors));
         Self { input_errors: Some(errors), ..denial }
     }
 
     pub(super) fn by_rules(rule: Option<&Rule>, message: String) -> Self {
-        Self { rule: rule.map(|rule| rule.id.clone()), ..Self::new(Check::Rules, DenialCode::PolicyDenied, message) }
+        Self {
+            rule: rule.map(|rule| rule.id.clone()),
+            ..Self::new(Check::Rules, DenialCode::PolicyDenied, message)
+        }
     }
 }
 

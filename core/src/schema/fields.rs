@@ -163,10 +163,10 @@ impl<'a> Place<'a> {
     }
 
     /// Moves from the place of `parent` to that of its member or item `name`.
-    pub(crate) fn child(&self, parent: Value<'_>, name: &str) -> Self {
-        let here = self.clone().expand(Some((parent, &Budget::new(usize::MAX))));
-        match (parent.view(), name.parse()) {
-            (View::List(_), Ok(index)) => here.item(index),
+    pub(crate) fn child(&self, parent: Option<Value<'_>>, name: &str) -> Self {
+        let here = self.clone().expand(parent.zip(Some(&Budget::new(usize::MAX))));
+        match (parent.map(Value::view), name.parse()) {
+            (Some(View::List(_)), Ok(index)) => here.item(index),
             _ => here.member(name),
         }
     }
@@ -227,8 +227,11 @@ pub(crate) enum Presence<'a> {
     /// It is required or has a default, or the schema does not say.
     Expected,
     Optional,
-    /// The schema lists its fields, and this is not one. A near miss is given.
-    Lacking(Option<&'a str>),
+    /// The schema lists its fields, and the name at `depth` is not one.
+    Lacking {
+        depth: usize,
+        meant: Option<&'a str>,
+    },
 }
 
 impl InputSchema {
@@ -255,12 +258,12 @@ impl InputSchema {
     pub(crate) fn presence(&self, names: &[String]) -> Presence<'_> {
         let mut place = self.root().expand(None);
         let mut presence = Presence::Expected;
-        for name in names {
+        for (depth, name) in names.iter().enumerate() {
             if !place.each().any(|part| part.properties.is_some()) {
                 break;
             }
             if !place.names(name) && !place.each().any(|part| !part.patterns.is_empty()) {
-                return Presence::Lacking(place.field_like(name));
+                return Presence::Lacking { depth, meant: place.field_like(name) };
             }
             let is_required = place.requires(name);
             place = place.member(name).expand(None);

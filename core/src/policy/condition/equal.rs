@@ -22,13 +22,16 @@ pub(super) fn equal(value: View<'_>, wanted: View<'_>, is_exact: bool) -> Truth 
             }
             if values.zip(wanted).any(|(value, wanted)| value.key() != wanted.key()) {
                 let keys = |members: crate::canonical::Children<'_>| {
-                    let mut keys: Vec<_> = members.map(|member| loose(member.key()).into_owned()).collect();
+                    let mut keys: Vec<_> =
+                        members.map(|member| loose(member.key()).into_owned()).collect();
                     keys.sort();
                     keys
                 };
                 return as_sent_or(false, || !is_exact && keys(values) == keys(wanted));
             }
-            all(values.zip(wanted).map(|(value, wanted)| equal(value.view(), wanted.view(), is_exact)))
+            all(values
+                .zip(wanted)
+                .map(|(value, wanted)| equal(value.view(), wanted.view(), is_exact)))
         }
         _ => wrong_type(value, wanted.kind()),
     }
@@ -79,7 +82,9 @@ impl Choices {
     pub(super) fn contain(&self, value: View<'_>, is_exact: bool) -> Truth {
         let as_text = match value {
             _ if self.texts.is_empty() => Ok(false),
-            View::Text(text) => as_sent_or(has(&self.texts, text), || !is_exact && has(&self.loose_texts, &loose(text))),
+            View::Text(text) => as_sent_or(has(&self.texts, text), || {
+                !is_exact && has(&self.loose_texts, &loose(text))
+            }),
             _ => wrong_type(value, "text"),
         };
         let as_number = match value {
@@ -87,7 +92,8 @@ impl Choices {
             View::Number(number) => Ok(self.numbers.binary_search(&number).is_ok()),
             _ => wrong_type(value, "a number"),
         };
-        let as_other = any(self.others.iter().map(|other| equal(value, other.root().view(), is_exact)));
+        let as_other =
+            any(self.others.iter().map(|other| equal(value, other.root().view(), is_exact)));
         any([as_text, as_number, as_other])
     }
 }

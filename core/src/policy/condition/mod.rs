@@ -43,7 +43,11 @@ pub(super) struct FieldTests {
 #[derive(Debug)]
 pub(super) enum Test {
     /// `eq` and `in`, or with `is_negated`, `ne` and `not_in`.
-    Among { choices: Operand<Choices>, is_list: bool, is_negated: bool },
+    Among {
+        choices: Operand<Choices>,
+        is_list: bool,
+        is_negated: bool,
+    },
     Order(Side, Operand<Amount>),
     Has(Position, Operand<Vec<Fragment>>),
     Glob(Vec<Glob>),
@@ -118,7 +122,11 @@ impl FieldTests {
 
     /// The value that the tests see.
     #[inline]
-    pub(super) fn value<'p: 'a, 'a>(&'p self, sent: Option<View<'a>>, facts: &Facts<'a>) -> Result<View<'a>, Doubt<'p>> {
+    pub(super) fn value<'p: 'a, 'a>(
+        &'p self,
+        sent: Option<View<'a>>,
+        facts: &Facts<'a>,
+    ) -> Result<View<'a>, Doubt<'p>> {
         let default = self.default.as_ref().map(Document::root);
         let value = match (sent, default) {
             (Some(View::Null), Some(default)) => default.view(),
@@ -137,47 +145,70 @@ impl FieldTests {
     pub(super) fn judge<'p>(&'p self, value: View<'_>, facts: &Facts<'_>) -> Truth<Doubt<'p>> {
         all(self.tests.iter().map(|test| {
             // A doubt about a list's item, or about a length, is reported under the field's name.
-            self.apply(test, value, facts).map_err(|doubt| if doubt.field.is_empty() { self.doubt(doubt.cause) } else { doubt })
+            self.apply(test, value, facts).map_err(|doubt| {
+                if doubt.field.is_empty() { self.doubt(doubt.cause) } else { doubt }
+            })
         }))
     }
 
     #[inline]
     fn apply<'p>(&'p self, test: &'p Test, value: View<'_>, facts: &Facts<'_>) -> Truth<Doubt<'p>> {
         let is_exact = self.is_exact;
-        let text = || if let View::Text(text) = value { Ok(text) } else { wrong_type(value, "text") };
+        let text =
+            || if let View::Text(text) = value { Ok(text) } else { wrong_type(value, "text") };
         let truth = match test {
             Test::Among { choices, is_list, is_negated } => {
                 let found = match choices {
                     Operand::Literal(choices) => choices.contain(value, is_exact),
                     Operand::Ref(word, path) if *is_list => {
-                        let as_list = |list| if let View::List(items) = list { Ok(items) } else { wrong_type(list, "a list") };
+                        let as_list = |list| {
+                            if let View::List(items) = list {
+                                Ok(items)
+                            } else {
+                                wrong_type(list, "a list")
+                            }
+                        };
                         let items = referred(word, path, facts, as_list)?;
                         any(items.map(|item| equal(value, item.view(), is_exact)))
                     }
                     Operand::Ref(word, path) => {
                         // Two fields that are both null say nothing about one another.
-                        let non_null = |other| if let View::Null = other { wrong_type(other, "a value") } else { Ok(other) };
+                        let non_null = |other| {
+                            if let View::Null = other {
+                                wrong_type(other, "a value")
+                            } else {
+                                Ok(other)
+                            }
+                        };
                         equal(value, referred(word, path, facts, non_null)?, is_exact)
                     }
                 };
                 found.map(|found| found != *is_negated)
             }
-            Test::Order(side, Operand::Literal(bound)) => Amount::of(value).map(|amount| side.admits(&amount, bound)),
+            Test::Order(side, Operand::Literal(bound)) => {
+                Amount::of(value).map(|amount| side.admits(&amount, bound))
+            }
             Test::Order(side, Operand::Ref(word, path)) => {
                 let bound = referred(word, path, facts, Amount::of)?;
                 Amount::of(value).map(|amount| side.admits(&amount, &bound))
             }
-            Test::Has(position, Operand::Literal(fragments)) => text().and_then(|text| position.test(fragments, text, is_exact)),
+            Test::Has(position, Operand::Literal(fragments)) => {
+                text().and_then(|text| position.test(fragments, text, is_exact))
+            }
             Test::Has(position, Operand::Ref(word, path)) => {
                 let fragment = referred(word, path, facts, |other| match other {
-                    View::Text("") => Err(Cause::Unreadable("is empty, which every text has in it; send some text")),
+                    View::Text("") => Err(Cause::Unreadable(
+                        "is empty, which every text has in it; send some text",
+                    )),
                     View::Text(text) => Ok(Fragment::new(text)),
                     _ => wrong_type(other, "text"),
                 })?;
                 text().and_then(|text| position.test(&[fragment], text, is_exact))
             }
             Test::Glob(globs) => text().and_then(|text| Glob::test(globs, text, is_exact)),
-            Test::Matches(expressions) => text().and_then(|text| Expression::test(expressions, text, is_exact)),
+            Test::Matches(expressions) => {
+                text().and_then(|text| Expression::test(expressions, text, is_exact))
+            }
             Test::Some(condition) => return any(self.each_item(condition, value, facts)?),
             Test::Every(condition) => return all(self.each_item(condition, value, facts)?),
             Test::Length(tests) => match length(value) {
@@ -197,7 +228,8 @@ impl FieldTests {
         let View::List(items) = list else {
             return wrong_type(list, "a list").map_err(|cause| self.doubt(cause));
         };
-        let mut places = facts.placed(&self.path).and_then(|list| Some(list.place?.items(list.value)));
+        let mut places =
+            facts.placed(&self.path).and_then(|list| Some(list.place?.items(list.value)));
         Ok(items.map(move |value| {
             let item = Placed { value, place: places.as_mut().and_then(Iterator::next) };
             condition.evaluate(&facts.about(&item))

@@ -18,9 +18,11 @@ impl Amount {
     pub(in crate::policy) fn of(value: View<'_>) -> Result<Self, Cause> {
         match value {
             View::Number(number) => Ok(Self::Number(number)),
-            View::Text(text) => Decimal::parse_plain(text).map(Self::Decimal).ok_or(Cause::Unreadable(
-                "is text that is not a plain decimal; send a number, or digits such as 1200.50",
-            )),
+            View::Text(text) => {
+                Decimal::parse_plain(text).map(Self::Decimal).ok_or(Cause::Unreadable(
+                    "is text that is not a plain decimal; send a number, or digits such as 1200.50",
+                ))
+            }
             _ => wrong_type(value, "a number"),
         }
     }

@@ -48,7 +48,9 @@ impl Path {
             (Some(root @ (Root::Args | Root::Context)), 2..) => {
                 return Some(Self { root, names: names.drain(1..).collect() });
             }
-            (_, 1..) if reader.is_in_item => return Some(Self { root: Root::Item, names: names.into() }),
+            (_, 1..) if reader.is_in_item => {
+                return Some(Self { root: Root::Item, names: names.into() });
+            }
             (Some(root), 1) => return Some(Self { root, names: Arc::default() }),
             _ => {}
         }
@@ -59,8 +61,12 @@ impl Path {
                 None => format!("args.{}", word.text),
             }
         });
-        let message = format!("{} is not a path such as `args.amount`, `context.region`, `agent` or `on_behalf_of`", word.quoted());
-        reader.add(Diagnostic::error(Code::InvalidPath, word, message).suggesting(meant.as_deref()));
+        let message = format!(
+            "{} is not a path such as `args.amount`, `context.region`, `agent` or `on_behalf_of`",
+            word.quoted()
+        );
+        reader
+            .add(Diagnostic::error(Code::InvalidPath, word, message).suggesting(meant.as_deref()));
         None
     }
 }
@@ -83,7 +89,12 @@ pub(in crate::policy) struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub(in crate::policy) fn new(call: &'a Call<'a>, args: Value<'a>, schema: Option<&'a InputSchema>, steps: &'a Cell<usize>) -> Self {
+    pub(in crate::policy) fn new(
+        call: &'a Call<'a>,
+        args: Value<'a>,
+        schema: Option<&'a InputSchema>,
+        steps: &'a Cell<usize>,
+    ) -> Self {
         Self { call, args, schema, item: None, steps }
     }
 
@@ -103,9 +114,8 @@ impl<'a> Facts<'a> {
         fn weight(value: View<'_>) -> usize {
             match value {
                 View::Text(text) => 1 + text.len() / 16,
-                View::List(children) | View::Object(children) => {
-                    children.fold(1, |sum, child| sum + child.key().len() / 16 + weight(child.view()))
-                }
+                View::List(children) | View::Object(children) => children
+                    .fold(1, |sum, child| sum + child.key().len() / 16 + weight(child.view())),
                 _ => 1,
             }
         }
@@ -134,7 +144,10 @@ impl<'a> Facts<'a> {
         match path.root {
             Root::Agent => self.call.agent.map(View::Text),
             Root::OnBehalfOf => self.call.on_behalf_of.map(View::Text),
-            root => path.names.iter().try_fold(self.start(root)?.view(), |value, name| Some(value.child(name)?.view())),
+            root => path
+                .names
+                .iter()
+                .try_fold(self.start(root)?.view(), |value, name| Some(value.child(name)?.view())),
         }
     }
 
@@ -170,7 +183,9 @@ impl<'a> Facts<'a> {
         };
         for name in path.names.iter() {
             place = place.map(|place| place.child(value, name));
-            value = value.and_then(|value| value.view().child(name)).or_else(|| place.clone()?.default_value());
+            value = value
+                .and_then(|value| value.view().child(name))
+                .or_else(|| place.clone()?.default_value());
         }
         Some(Placed { value: value?, place })
     }

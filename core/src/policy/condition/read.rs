@@ -97,7 +97,8 @@ impl Read for Condition {
         if entries.is_empty() {
             return reader.empty(node, key);
         }
-        let mut parts: Vec<_> = entries.into_iter().filter_map(|entry| Self::read_entry(entry, reader)).collect();
+        let mut parts: Vec<_> =
+            entries.into_iter().filter_map(|entry| Self::read_entry(entry, reader)).collect();
         if parts.len() == 1 { parts.pop() } else { Some(Self::All(parts)) }
     }
 
@@ -113,7 +114,8 @@ impl Condition {
             "any" => Self::Any(Filled::read(value, "any", reader)?.0),
             "not" => Self::Not(Box::new(Self::read(value, "not", reader)?)),
             written => {
-                let (path, tests) = Path::read(key, reader).zip(FieldTests::read(value, written, reader))?;
+                let (path, tests) =
+                    Path::read(key, reader).zip(FieldTests::read(value, written, reader))?;
                 Self::Field(Box::new(FieldTests { path, written: key.clone(), ..tests }))
             }
         })
@@ -126,17 +128,26 @@ impl Read for FieldTests {
         let section = match &node.data {
             Data::Empty => return reader.empty(node, key),
             Data::List(_) => {
-                let message = format!("{} has a bare list; write `in: […]` for one of its values, or `eq: […]` for the list itself", quoted(key));
+                let message = format!(
+                    "{} has a bare list; write `in: […]` for one of its values, or `eq: […]` for the list itself",
+                    quoted(key)
+                );
                 return reader.refuse(Code::WrongType, node, message);
             }
             Data::Map(_) if node.get("ref").is_none() => {
-                if node.entries().iter().all(|entry| matches!(entry.key.as_str(), "default" | "exact") || entry.key.text.starts_with("x-")) {
+                if node.entries().iter().all(|entry| {
+                    matches!(entry.key.as_str(), "default" | "exact")
+                        || entry.key.text.starts_with("x-")
+                }) {
                     let message = format!("{} has no test; give it one such as `eq`", quoted(key));
                     return reader.refuse(Code::EmptyValue, node, message);
                 }
                 TestSection::read(node, key, reader)?
             }
-            _ => TestSection { eq: Field { entry: None, value: Some(Read::read(node, key, reader)?) }, ..TestSection::default() },
+            _ => TestSection {
+                eq: Field { entry: None, value: Some(Read::read(node, key, reader)?) },
+                ..TestSection::default()
+            },
         };
         Some(section.into_tests(node, reader))
     }
@@ -149,13 +160,25 @@ impl Read for FieldTests {
 impl TestSection {
     fn into_tests(self, node: &Node, reader: &mut Reader) -> FieldTests {
         let one = |field: Field<Operand<Document>>, is_negated| {
-            Some(Test::Among { choices: field.value?.map(|value| Choices::from_iter([value])), is_list: false, is_negated })
+            Some(Test::Among {
+                choices: field.value?.map(|value| Choices::from_iter([value])),
+                is_list: false,
+                is_negated,
+            })
         };
         let several = |field: Field<Operand<Filled<Document>>>, is_negated| {
-            Some(Test::Among { choices: field.value?.map(|values| Choices::from_iter(values.0)), is_list: true, is_negated })
+            Some(Test::Among {
+                choices: field.value?.map(|values| Choices::from_iter(values.0)),
+                is_list: true,
+                is_negated,
+            })
         };
-        let order = |field: Field<_>, direction, takes_bound| Some(Test::Order(Side { direction, takes_bound }, field.value?));
-        let has = |field: Field<Operand<OneOrMore<_>>>, position| Some(Test::Has(position, field.value?.map(|fragments| fragments.0)));
+        let order = |field: Field<_>, direction, takes_bound| {
+            Some(Test::Order(Side { direction, takes_bound }, field.value?))
+        };
+        let has = |field: Field<Operand<OneOrMore<_>>>, position| {
+            Some(Test::Has(position, field.value?.map(|fragments| fragments.0)))
+        };
         let tests = [
             one(self.eq, false),
             one(self.ne, true),
@@ -218,17 +241,29 @@ struct ItemCondition(Condition);
 impl Read for ItemCondition {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
         let was_in_item = std::mem::replace(&mut reader.is_in_item, true);
-        let is_test = |entry: &Entry| entry.key.as_str() == "ref" || TestSection::KEYS.contains(&entry.key.as_str());
+        let is_test = |entry: &Entry| {
+            entry.key.as_str() == "ref" || TestSection::KEYS.contains(&entry.key.as_str())
+        };
         let condition = if node.get("when").is_some() {
             ItemSection::read(node, key, reader).and_then(|section| section.when.value)
         } else if node.entries().is_empty() || node.entries().iter().any(is_test) {
             FieldTests::read(node, key, reader).map(|tests| Condition::Field(Box::new(tests)))
         } else {
             // Short names are all near one another: `id` is no slip for `in`.
-            for field in node.entries().iter().map(|entry| &entry.key).filter(|key| key.text.len() > 4) {
-                if let Some(meant) = reader.near_miss(field.as_str(), TestSection::KEYS.iter().copied()) {
-                    let message = format!("{} is taken for a field of the item (put it under `when` if it is one)", field.quoted());
-                    reader.add(Diagnostic::warning(Code::UnknownKey, field, message).suggesting(Some(meant)));
+            for field in
+                node.entries().iter().map(|entry| &entry.key).filter(|key| key.text.len() > 4)
+            {
+                if let Some(meant) =
+                    reader.near_miss(field.as_str(), TestSection::KEYS.iter().copied())
+                {
+                    let message = format!(
+                        "{} is taken for a field of the item (put it under `when` if it is one)",
+                        field.quoted()
+                    );
+                    reader.add(
+                        Diagnostic::warning(Code::UnknownKey, field, message)
+                            .suggesting(Some(meant)),
+                    );
                 }
             }
             Condition::read(node, key, reader)
@@ -256,7 +291,11 @@ impl<T: Read> Read for Operand<T> {
         if let Data::List(items) = &node.data
             && let Some(item) = items.iter().find(|item| item.get("ref").is_some())
         {
-            return reader.refuse(Code::InvalidValue, item, "a `ref` cannot stand inside a list; use `any`");
+            return reader.refuse(
+                Code::InvalidValue,
+                item,
+                "a `ref` cannot stand inside a list; use `any`",
+            );
         }
         if node.get("ref").is_none() {
             return T::read(node, key, reader).map(Self::Literal);
@@ -275,7 +314,9 @@ impl Read for Amount {
         if let Data::Number(number) = node.data {
             return Some(Self::Number(number));
         }
-        Self::of(node.to_document().root().view()).ok().or_else(|| reader.expected(node, key, "a number"))
+        Self::of(node.to_document().root().view())
+            .ok()
+            .or_else(|| reader.expected(node, key, "a number"))
     }
 
     fn schema() -> Schema {

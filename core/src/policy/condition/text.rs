@@ -32,7 +32,10 @@ impl Position {
             !is_exact && {
                 let folded = fold(text);
                 // A fragment such as "rm " has spacing of its own, which trimming would take away.
-                let passes = |fragment| self.finds(fragment, &folded) || (self != Self::Anywhere && self.finds(fragment, folded.trim()));
+                let passes = |fragment| {
+                    self.finds(fragment, &folded)
+                        || (self != Self::Anywhere && self.finds(fragment, folded.trim()))
+                };
                 fragments.iter().any(|fragment| passes(&fragment.folded))
             }
         })
@@ -93,7 +96,9 @@ impl Expression {
         match hir.kind() {
             HirKind::Literal(literal) => literal.0.len(),
             HirKind::Class(Class::Unicode(class)) => class.ranges().len(),
-            HirKind::Repetition(repeat) => below.saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize),
+            HirKind::Repetition(repeat) => {
+                below.saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize)
+            }
             _ => below,
         }
     }
@@ -107,14 +112,16 @@ impl Expression {
     }
 
     fn matches_trimmed_or_not(&self, text: &str) -> bool {
-        self.matches(text) != Ok(false) || (text.trim() != text && self.matches(text.trim()) != Ok(false))
+        self.matches(text) != Ok(false)
+            || (text.trim() != text && self.matches(text.trim()) != Ok(false))
     }
 
     pub(super) fn test(expressions: &[Self], text: &str, is_exact: bool) -> Truth {
         as_sent_or(any(expressions.iter().map(|each| each.matches(text)))?, || {
             !is_exact && {
                 let unmasked = unmask(text);
-                unmasked.trim() != text && expressions.iter().any(|each| each.matches_trimmed_or_not(&unmasked))
+                unmasked.trim() != text
+                    && expressions.iter().any(|each| each.matches_trimmed_or_not(&unmasked))
             }
         })
     }
@@ -176,7 +183,9 @@ impl Glob {
             !is_exact && {
                 let folded = fold(text);
                 let is_new = |glob: &&Self| glob.folded.is_some() || folded.trim() != text;
-                globs.iter().filter(is_new).any(|glob| glob.folded.as_ref().unwrap_or(&glob.exact).matches_trimmed_or_not(&folded))
+                globs.iter().filter(is_new).any(|glob| {
+                    glob.folded.as_ref().unwrap_or(&glob.exact).matches_trimmed_or_not(&folded)
+                })
             }
         })
     }
@@ -186,7 +195,8 @@ impl Read for Glob {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
         let Fragment { text, folded } = Fragment::read(node, key, reader)?;
         let exact = Expression::checked(Self::translate(&text), node, reader)?;
-        let folded = (folded != text).then(|| Expression { source: Self::translate(&folded), compiled: OnceLock::new() });
+        let folded = (folded != text)
+            .then(|| Expression { source: Self::translate(&folded), compiled: OnceLock::new() });
         Some(Self { exact, folded })
     }
 

@@ -46,7 +46,10 @@ pub(in crate::policy) enum Cause {
     LookAlikeKey,
     /// What should hold the field is neither an object nor a list.
     NoContainer,
-    WrongType { found: &'static str, needed: &'static str },
+    WrongType {
+        found: &'static str,
+        needed: &'static str,
+    },
     LookAlike,
     /// What is wrong with the text and what to send instead, as the end of a sentence.
     Unreadable(&'static str),

@@ -45,7 +45,11 @@ impl Read for ListedTier {
         let Data::Map(_) = node.data else { return RiskTier::read(node, key, reader).map(Self) };
         let section = ActionSection::read(node, key, reader)?;
         if !section.risk_tier.is_given() {
-            return reader.refuse(Code::MissingKey, node, format!("{} needs a `risk_tier`", quoted(key)));
+            return reader.refuse(
+                Code::MissingKey,
+                node,
+                format!("{} needs a `risk_tier`", quoted(key)),
+            );
         }
         section.risk_tier.value.map(Self)
     }

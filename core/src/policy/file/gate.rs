@@ -9,7 +9,9 @@ use serde_json::json;
 use super::people::Approvers;
 use crate::canonical::Digest;
 use crate::keyword::keywords;
-use crate::policy::read::{Count, Filled, Named, OneOrMore, Prose, Read, Reader, Schema, Seconds, read_keywords, section};
+use crate::policy::read::{
+    Count, Filled, Named, OneOrMore, Prose, Read, Reader, Schema, Seconds, read_keywords, section,
+};
 use crate::policy::source::{Data, Node, Spot, Word};
 use crate::policy::template::Template;
 use crate::policy::{Diagnostic, DiagnosticCode as Code, Severity};
@@ -108,9 +110,15 @@ fn owned(word: &Word) -> String {
 }
 
 /// Reports `word` unless it is one of `choices`.
-pub(super) fn check_choice(word: &Word, choices: &[String], severity: Severity, reader: &mut Reader) {
+pub(super) fn check_choice(
+    word: &Word,
+    choices: &[String],
+    severity: Severity,
+    reader: &mut Reader,
+) {
     if !choices.iter().any(|choice| choice == word.as_str()) {
-        let message = format!("{} is not one of the gate's choices: {}", word.quoted(), listed(choices));
+        let message =
+            format!("{} is not one of the gate's choices: {}", word.quoted(), listed(choices));
         let meant = reader.near_miss(word.as_str(), choices.iter().map(String::as_str));
         let problem = Diagnostic::error(Code::InvalidValue, word, message).suggesting(meant);
         reader.add(Diagnostic { severity, ..problem });
@@ -118,7 +126,13 @@ pub(super) fn check_choice(word: &Word, choices: &[String], severity: Severity, 
 }
 
 impl GateSection {
-    pub(super) fn for_calls(self, name: Word, version: Digest, approvers: &Approvers, reader: &mut Reader) -> Gate {
+    pub(super) fn for_calls(
+        self,
+        name: Word,
+        version: Digest,
+        approvers: &Approvers,
+        reader: &mut Reader,
+    ) -> Gate {
         let only_steps = "is only for a step's gate; a call is approved or rejected, and silence never approves it";
         self.choices.conflicts(only_steps, reader);
         self.on_expiry.conflicts(only_steps, reader);
@@ -126,17 +140,24 @@ impl GateSection {
         if let Some(message) = &self.message.value {
             message.check_for_calls(reader);
         }
-        let defaults = GateSettings { timeout_seconds: Some(DAY_SECONDS), ..GateSettings::default() };
+        let defaults =
+            GateSettings { timeout_seconds: Some(DAY_SECONDS), ..GateSettings::default() };
         let settings = Arc::new(self.settings(defaults, approvers, reader));
         Gate { settings, message: self.message.value, version, name }
     }
 
     /// `fallback` holds the choices that apply if the gate lists none.
-    pub(super) fn step_settings(&self, fallback: Option<Vec<String>>, approvers: &Approvers, reader: &mut Reader) -> GateSettings {
+    pub(super) fn step_settings(
+        &self,
+        fallback: Option<Vec<String>>,
+        approvers: &Approvers,
+        reader: &mut Reader,
+    ) -> GateSettings {
         self.self_confirm.conflicts("is only for a call's gate; name a step's `approvers`", reader);
         self.claim_within_seconds.has_no_effect("on a step, which is not claimed", reader);
         let mut defaults = GateSettings::default();
-        let listed = self.choices.value.as_ref().map(|Filled(words)| words.iter().map(owned).collect());
+        let listed =
+            self.choices.value.as_ref().map(|Filled(words)| words.iter().map(owned).collect());
         defaults.choices = listed.or(fallback).unwrap_or(defaults.choices);
         let mut settings = self.settings(defaults, approvers, reader);
 
@@ -154,7 +175,11 @@ impl GateSection {
         }
         match (self.on_expiry.value, self.on_expiry.key()) {
             (Some(OnExpiry::SettleDefault), Some(key)) if !self.default_choice.is_given() => {
-                reader.error(Code::MissingKey, key, "`on_expiry: settle_default` needs a `default_choice`");
+                reader.error(
+                    Code::MissingKey,
+                    key,
+                    "`on_expiry: settle_default` needs a `default_choice`",
+                );
             }
             (Some(OnExpiry::Abort), _) | (_, None) => {
                 self.default_choice.has_no_effect("without `on_expiry: settle_default`", reader);
@@ -164,7 +189,12 @@ impl GateSection {
         settings
     }
 
-    fn settings(&self, defaults: GateSettings, bindings: &Approvers, reader: &mut Reader) -> GateSettings {
+    fn settings(
+        &self,
+        defaults: GateSettings,
+        bindings: &Approvers,
+        reader: &mut Reader,
+    ) -> GateSettings {
         let approvers = self.approvers.value.as_ref().map_or(&[][..], |OneOrMore(names)| names);
         approvers.iter().for_each(|name| bindings.check_name(name, reader));
         let messages = self.resolution_messages.value.iter().flat_map(|Named(messages)| messages);
@@ -175,14 +205,19 @@ impl GateSection {
         }
         let settings = GateSettings {
             owner: self.owner.value.as_ref().map(owned),
-            resolution_messages: messages.map(|(choice, text)| (owned(choice), owned(&text.0))).collect(),
+            resolution_messages: messages
+                .map(|(choice, text)| (owned(choice), owned(&text.0)))
+                .collect(),
             timeout_seconds: self.timeout_seconds.get().or(defaults.timeout_seconds),
             reminder_seconds: self.reminder_seconds.get(),
             reminder_max: self.reminder_max.get().unwrap_or(defaults.reminder_max),
             approvers: approvers.iter().map(owned).collect(),
             quorum: self.quorum.get().unwrap_or(defaults.quorum),
             self_confirm: self.self_confirm.value.unwrap_or(defaults.self_confirm),
-            claim_within_seconds: self.claim_within_seconds.get().unwrap_or(defaults.claim_within_seconds),
+            claim_within_seconds: self
+                .claim_within_seconds
+                .get()
+                .unwrap_or(defaults.claim_within_seconds),
             ..defaults
         };
         if let (Some(every), Some(limit)) = (settings.reminder_seconds, settings.timeout_seconds)
@@ -195,9 +230,13 @@ impl GateSection {
             self.reminder_max.has_no_effect("without `reminder_seconds`", reader);
         }
         if settings.self_confirm {
-            self.approvers.has_no_effect("with `self_confirm`, where the person acted for decides", reader);
+            self.approvers
+                .has_no_effect("with `self_confirm`, where the person acted for decides", reader);
             if settings.quorum > 1 {
-                self.quorum.conflicts("cannot be above 1 with `self_confirm`, where one person decides", reader);
+                self.quorum.conflicts(
+                    "cannot be above 1 with `self_confirm`, where one person decides",
+                    reader,
+                );
             }
         }
         settings
@@ -214,7 +253,9 @@ impl Read for GateChoice {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
         match node.data {
             Data::Text(_) => Word::read(node, key, reader).map(Self::Named),
-            Data::Map(_) => Some(Self::Inline(node.clone(), Box::new(Read::read(node, key, reader)?))),
+            Data::Map(_) => {
+                Some(Self::Inline(node.clone(), Box::new(Read::read(node, key, reader)?)))
+            }
             _ => reader.expected(node, key, "the name of a gate, or its settings"),
         }
     }
@@ -239,30 +280,51 @@ impl CallGates {
         reader: &mut Reader,
     ) -> Self {
         let named = sections.0.into_iter().map(|(name, (node, section))| {
-            (name.text.clone(), Arc::new(section.for_calls(name, node.meaning(), approvers, reader)))
+            (
+                name.text.clone(),
+                Arc::new(section.for_calls(name, node.meaning(), approvers, reader)),
+            )
         });
         let named: BTreeMap<_, _> = named.collect();
         let implied = named.get("default").cloned().unwrap_or_else(|| {
             let nowhere = Word::blank(Spot::START);
-            Arc::new(GateSection::default().for_calls(nowhere, Digest::default(), approvers, reader))
+            Arc::new(GateSection::default().for_calls(
+                nowhere,
+                Digest::default(),
+                approvers,
+                reader,
+            ))
         });
         let mut gates = Self { named, default: implied };
         gates.default = gates.choose(default, approvers, reader);
         gates
     }
 
-    pub(in crate::policy) fn choose(&self, choice: Option<GateChoice>, approvers: &Approvers, reader: &mut Reader) -> Arc<Gate> {
+    pub(in crate::policy) fn choose(
+        &self,
+        choice: Option<GateChoice>,
+        approvers: &Approvers,
+        reader: &mut Reader,
+    ) -> Arc<Gate> {
         match choice {
             None => self.default.clone(),
-            Some(GateChoice::Inline(node, section)) => {
-                Arc::new(section.for_calls(Word::blank(node.spot), node.meaning(), approvers, reader))
+            Some(GateChoice::Inline(node, section)) => Arc::new(section.for_calls(
+                Word::blank(node.spot),
+                node.meaning(),
+                approvers,
+                reader,
+            )),
+            Some(GateChoice::Named(name)) => {
+                self.named.get(&name.text).cloned().unwrap_or_else(|| {
+                    let message = format!("there is no gate {} under `gates`", name.quoted());
+                    let meant =
+                        reader.near_miss(name.as_str(), self.named.keys().map(|name| &**name));
+                    reader.add(
+                        Diagnostic::error(Code::UnknownName, &name, message).suggesting(meant),
+                    );
+                    self.default.clone()
+                })
             }
-            Some(GateChoice::Named(name)) => self.named.get(&name.text).cloned().unwrap_or_else(|| {
-                let message = format!("there is no gate {} under `gates`", name.quoted());
-                let meant = reader.near_miss(name.as_str(), self.named.keys().map(|name| &**name));
-                reader.add(Diagnostic::error(Code::UnknownName, &name, message).suggesting(meant));
-                self.default.clone()
-            }),
         }
     }
 }

@@ -28,10 +28,10 @@ use settings::{DefaultsSection, FreshnessSection, LimitsSection};
 use step::{StepSection, Steps};
 use tool::ToolSection;
 
+use super::Diagnostic;
 use super::read::{Count, Named, OrEmpty, Read, Reader, Schema, Section, section};
 use super::rule::{RuleSection, Rules};
 use super::source::{self, Format, Node, PolicySource, Word};
-use super::Diagnostic;
 use crate::canonical::Digest;
 use crate::text::{NameMap, suggestion};
 
@@ -105,11 +105,15 @@ pub(super) fn schema() -> Schema {
 
 /// No policy has an `id`, so no slip in a policy can make it pass for a workflow.
 fn is_workflow(root: &Node) -> bool {
-    let is_only_a_policys = |key: &&str| *key != "version" && *key != "$schema" && !WorkflowFile::KEYS.contains(key);
+    let is_only_a_policys =
+        |key: &&str| *key != "version" && *key != "$schema" && !WorkflowFile::KEYS.contains(key);
     let policy_keys = || PolicyFile::KEYS.iter().copied().filter(is_only_a_policys);
     root.get("id").is_some()
         && root.get("steps").is_some_and(step::are_an_engines)
-        && root.entries().iter().all(|entry| suggestion(entry.key.as_str(), policy_keys()).is_none())
+        && root
+            .entries()
+            .iter()
+            .all(|entry| suggestion(entry.key.as_str(), policy_keys()).is_none())
 }
 
 impl Contents {
@@ -143,7 +147,9 @@ impl Contents {
         let settings = Settings::new(&defaults, file.limits.value, file.freshness.value);
         let normalizes = defaults.normalize.value.unwrap_or(false);
         let tools = file.tools.value.unwrap_or_default().0.0.into_iter();
-        let tools = tools.map(|(name, (node, tool))| (name, Arc::new(tool.0.declare(node.meaning(), normalizes))));
+        let tools = tools.map(|(name, (node, tool))| {
+            (name, Arc::new(tool.0.declare(node.meaning(), normalizes)))
+        });
         let agents = file.agents.value.map(|Named(agents)| {
             agents.into_iter().map(|(name, agent)| (name.as_str().into(), agent.0.into())).collect()
         });

@@ -85,10 +85,13 @@ impl Approvers {
         let mut approvers = Self::default();
         for (name, section) in sections.0 {
             if !section.subjects.is_given() && !section.groups.is_given() {
-                let message = format!("nobody holds {}; give it `subjects` or `groups`", name.quoted());
+                let message =
+                    format!("nobody holds {}; give it `subjects` or `groups`", name.quoted());
                 reader.warn(Code::EmptyValue, &name, message);
             }
-            let names = |list: Option<OneOrMore<Word>>| list.into_iter().flat_map(|list| list.0).map(|word| word.text);
+            let names = |list: Option<OneOrMore<Word>>| {
+                list.into_iter().flat_map(|list| list.0).map(|word| word.text)
+            };
             let binding = Binding {
                 subjects: names(section.subjects.value).collect(),
                 groups: names(section.groups.value).collect(),
@@ -103,13 +106,20 @@ impl Approvers {
 
     pub(in crate::policy) fn holds(&self, binding: &str, person: &str, groups: &[String]) -> bool {
         self.bindings.get(binding).is_some_and(|binding| {
-            binding.subjects.contains(person) || groups.iter().any(|group| binding.groups.contains(group.as_str()))
+            binding.subjects.contains(person)
+                || groups.iter().any(|group| binding.groups.contains(group.as_str()))
         })
     }
 
-    pub(in crate::policy) fn holds_loosely(&self, binding: &str, person: &str, groups: &[String]) -> bool {
+    pub(in crate::policy) fn holds_loosely(
+        &self,
+        binding: &str,
+        person: &str,
+        groups: &[String],
+    ) -> bool {
         self.loose.get(&*loose(binding)).is_some_and(|binding| {
-            binding.subjects.contains(&*loose(person)) || groups.iter().any(|group| binding.groups.contains(&*loose(group)))
+            binding.subjects.contains(&*loose(person))
+                || groups.iter().any(|group| binding.groups.contains(&*loose(group)))
         })
     }
 
@@ -124,7 +134,10 @@ impl Approvers {
         }
         let meant = reader.near_miss(&name.text, self.bindings.keys().map(|name| &**name));
         if meant.is_some() || ["role:", "group:"].iter().any(|kind| name.text.starts_with(kind)) {
-            let message = format!("{} is not under `approvers`, so it is taken for one person's id", name.quoted());
+            let message = format!(
+                "{} is not under `approvers`, so it is taken for one person's id",
+                name.quoted()
+            );
             reader.add(Diagnostic::warning(Code::UnknownName, name, message).suggesting(meant));
         }
     }

@@ -88,7 +88,11 @@ pub(crate) struct Freshness {
 }
 
 impl Settings {
-    pub(super) fn new(defaults: &DefaultsSection, limits: Option<LimitsSection>, freshness: Option<FreshnessSection>) -> Self {
+    pub(super) fn new(
+        defaults: &DefaultsSection,
+        limits: Option<LimitsSection>,
+        freshness: Option<FreshnessSection>,
+    ) -> Self {
         Self {
             on_policy_change: defaults.on_policy_change.value.unwrap_or(OnPolicyChange::Cancel),
             retention_seconds: defaults.retention_seconds.get().unwrap_or(7 * 86_400),

@@ -29,7 +29,10 @@ impl Read for Trust {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
         match node.word().as_str() {
             word @ ("engine_delivered" | "engine_managed" | "agent_provided") => {
-                let message = format!("`{word}` is the trust of a service; a step's is {}", listed(Self::words()));
+                let message = format!(
+                    "`{word}` is the trust of a service; a step's is {}",
+                    listed(Self::words())
+                );
                 reader.refuse(Code::InvalidValue, node, message)
             }
             _ => reader.keyword(node, key),
@@ -80,7 +83,11 @@ pub(crate) struct Guard {
 
 pub(in crate::policy) type Steps = BTreeMap<Arc<str>, Step>;
 
-pub(super) fn assemble(sections: Named<(Node, OrEmpty<StepSection>)>, approvers: &Approvers, reader: &mut Reader) -> Steps {
+pub(super) fn assemble(
+    sections: Named<(Node, OrEmpty<StepSection>)>,
+    approvers: &Approvers,
+    reader: &mut Reader,
+) -> Steps {
     let mut steps = Steps::new();
     let mut guarding = Vec::new();
     for (name, (node, OrEmpty(mut section))) in sections.0 {
@@ -104,12 +111,24 @@ pub(super) fn assemble(sections: Named<(Node, OrEmpty<StepSection>)>, approvers:
 }
 
 impl StepSection {
-    fn take_gate(&mut self, name: &Word, version: Digest, approvers: &Approvers, reader: &mut Reader) -> Option<Gate> {
-        if let Some(kind @ ("guard" | "finalizer")) = self.execution.value.as_ref().map(Word::as_str) {
-            self.trust.conflicts(&format!("cannot be set on a {kind} step, which never stops for a person"), reader);
+    fn take_gate(
+        &mut self,
+        name: &Word,
+        version: Digest,
+        approvers: &Approvers,
+        reader: &mut Reader,
+    ) -> Option<Gate> {
+        if let Some(kind @ ("guard" | "finalizer")) =
+            self.execution.value.as_ref().map(Word::as_str)
+        {
+            self.trust.conflicts(
+                &format!("cannot be set on a {kind} step, which never stops for a person"),
+                reader,
+            );
         }
         if !self.trust.is_given() || self.trust.value == Some(Trust::Auto) {
-            self.gate.has_no_effect("unless `trust` is `human_confirmed` or `human_reviewed`", reader);
+            self.gate
+                .has_no_effect("unless `trust` is `human_confirmed` or `human_reviewed`", reader);
             return None;
         }
         let gate = self.gate.value.take().unwrap_or_default();
@@ -123,7 +142,8 @@ impl StepSection {
     }
 
     fn schema_choices(&self, reader: &mut Reader) -> Option<Vec<String>> {
-        let listed = self.input_schema.value.as_ref()?.get("properties")?.get("choice")?.get("enum")?;
+        let listed =
+            self.input_schema.value.as_ref()?.get("properties")?.get("choice")?.get("enum")?;
         let OneOrMore::<Word>(choices) = Read::read(listed, "enum", reader)?;
         Some(choices.iter().map(|choice| choice.as_str().to_owned()).collect())
     }
@@ -147,7 +167,11 @@ impl ChoiceCondition {
                 None if has_gate => own_choices.push(text),
                 None if !reader.is_workflow => reader.error(Code::InvalidValue, &text, message),
                 None if text.text.contains(".choice") => {
-                    reader.warn(Code::NoEffect, &text, message + ", so it is left to the workflow engine");
+                    reader.warn(
+                        Code::NoEffect,
+                        &text,
+                        message + ", so it is left to the workflow engine",
+                    );
                 }
                 None => {}
             }
@@ -164,16 +188,22 @@ impl ChoiceCondition {
         let step = step.strip_prefix("context.resources.").unwrap_or(step);
         let (operator, operand) = comparison.trim_start().split_at_checked(2)?;
         let inside = |quote| operand.trim().strip_prefix(quote)?.strip_suffix(quote);
-        let choice = inside('\'').or_else(|| inside('"')).filter(|choice| !choice.contains(['\'', '"']))?;
+        let choice =
+            inside('\'').or_else(|| inside('"')).filter(|choice| !choice.contains(['\'', '"']))?;
         let is_plain = matches!(operator, "==" | "!=") && !step.contains(char::is_whitespace);
-        is_plain.then(|| Self { step: word(step), choices: vec![word(choice)], is_negated: operator == "!=" })
+        is_plain.then(|| Self {
+            step: word(step),
+            choices: vec![word(choice)],
+            is_negated: operator == "!=",
+        })
     }
 
     fn attach(self, guard: &Word, message: Option<String>, steps: &mut Steps, reader: &mut Reader) {
         let Some(Step { gate: Some(gate), guards, .. }) = steps.get_mut(&self.step.text) else {
             // A workflow's step may have an output named `choice` without having a gate.
             if !(reader.is_workflow && steps.contains_key(&self.step.text)) {
-                let gated = steps.iter().filter(|(_, step)| step.gate.is_some()).map(|(name, _)| &**name);
+                let gated =
+                    steps.iter().filter(|(_, step)| step.gate.is_some()).map(|(name, _)| &**name);
                 let message = format!("there is no step {} with a gate", quoted(&self.step.text));
                 let problem = Diagnostic::error(Code::UnknownName, &self.step, message);
                 reader.add(problem.suggesting(reader.near_miss(&self.step.text, gated)));
@@ -182,7 +212,9 @@ impl ChoiceCondition {
         };
         let all = &gate.settings.choices;
         self.choices.iter().for_each(|choice| check_choice(choice, all, Severity::Error, reader));
-        let passes = |choice: &String| self.choices.iter().any(|word| word.as_str() == choice) != self.is_negated;
+        let passes = |choice: &String| {
+            self.choices.iter().any(|word| word.as_str() == choice) != self.is_negated
+        };
         if guards.last().is_none_or(|last| last.name != guard.as_str()) {
             guards.push(Guard { name: guard.as_str().to_owned(), choices: all.clone(), message });
         }
@@ -194,5 +226,6 @@ impl ChoiceCondition {
 
 /// Whether every step says how an engine executes it.
 pub(super) fn are_an_engines(steps: &Node) -> bool {
-    matches!(steps.data, Data::Map(_)) && steps.entries().iter().all(|step| step.value.get("execution").is_some())
+    matches!(steps.data, Data::Map(_))
+        && steps.entries().iter().all(|step| step.value.get("execution").is_some())
 }

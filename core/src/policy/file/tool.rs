@@ -81,8 +81,13 @@ impl Read for InputSchema {
         }
         let report = |faults: Vec<crate::schema::SchemaFault>| {
             for fault in faults {
-                let part = fault.path.iter().fold(node, |part, name| part.get(name).unwrap_or(part));
-                reader.error(Code::InvalidSchema, &part.word(), format!("in `input`, {}", fault.message));
+                let part =
+                    fault.path.iter().fold(node, |part, name| part.get(name).unwrap_or(part));
+                reader.error(
+                    Code::InvalidSchema,
+                    &part.word(),
+                    format!("in `input`, {}", fault.message),
+                );
             }
         };
         Self::new(&node.to_document()).map_err(report).ok()
@@ -113,12 +118,15 @@ pub(in crate::policy) struct Declaration {
 
 impl ToolSection {
     pub(super) fn declare(self, meaning: Digest, normalizes_by_default: bool) -> Declaration {
-        let paths = |fields: &Fields| fields.iter().map(|(_, path)| path.clone()).collect::<Vec<_>>();
+        let paths =
+            |fields: &Fields| fields.iter().map(|(_, path)| path.clone()).collect::<Vec<_>>();
         let mut named_fields = self.secret.value.unwrap_or_default();
         let mut secret = paths(&named_fields);
         // Rules write `args.password`. Whoever does so here must not be left with no masking.
         secret.extend(named_fields.iter().filter_map(|(_, path)| match path.0.as_slice() {
-            [root, below @ ..] if root == "args" && !below.is_empty() => Some(FieldPath(below.to_vec())),
+            [root, below @ ..] if root == "args" && !below.is_empty() => {
+                Some(FieldPath(below.to_vec()))
+            }
             _ => None,
         }));
         let normalize = match self.normalize.value {
@@ -136,7 +144,10 @@ impl ToolSection {
             input: self.input.value.map(Arc::new),
             is_enabled: self.enabled.value.unwrap_or(true),
             allows_unknown_fields: self.unknown_fields.value == Some(UnknownFields::Allow),
-            version: Digest::of_parts(&[&meaning.0, &[matches!(normalize, Normalize::Whole(true)).into()]]),
+            version: Digest::of_parts(&[
+                &meaning.0,
+                &[matches!(normalize, Normalize::Whole(true)).into()],
+            ]),
             normalize,
             secret,
             output: self.output.value.as_ref().map(paths),

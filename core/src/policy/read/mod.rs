@@ -57,7 +57,12 @@ impl Reader {
     }
 
     /// Reports an error in a value, and gives up on it.
-    pub(super) fn refuse<T>(&mut self, code: Code, node: &Node, message: impl Into<String>) -> Option<T> {
+    pub(super) fn refuse<T>(
+        &mut self,
+        code: Code,
+        node: &Node,
+        message: impl Into<String>,
+    ) -> Option<T> {
         self.error(code, &node.word(), message);
         None
     }
@@ -78,7 +83,9 @@ impl Reader {
         let (code, found) = match &node.data {
             Data::Empty => (Code::EmptyValue, "but is empty".to_owned()),
             Data::Null => (Code::EmptyValue, "not null".to_owned()),
-            Data::Bool(_) | Data::Number(_) => (Code::WrongType, format!("not {}", node.word().text)),
+            Data::Bool(_) | Data::Number(_) => {
+                (Code::WrongType, format!("not {}", node.word().text))
+            }
             Data::Text(text) => (Code::WrongType, format!("not the text {}", quoted(text))),
             Data::List(_) => (Code::WrongType, "not a list".to_owned()),
             Data::Map(_) => (Code::WrongType, "not a map".to_owned()),

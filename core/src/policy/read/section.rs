@@ -76,7 +76,13 @@ pub(in crate::policy) fn read_entries<S: Section>(
     Some(())
 }
 
-fn decline(entry: &Entry, noun: &str, keys: &[&str], severity: Option<Severity>, reader: &mut Reader) {
+fn decline(
+    entry: &Entry,
+    noun: &str,
+    keys: &[&str],
+    severity: Option<Severity>,
+    reader: &mut Reader,
+) {
     entry.is_ignored.set(true);
     if entry.key.text.starts_with("x-") {
         return;

@@ -32,7 +32,9 @@ impl Read for Document {
 
 impl Read for bool {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
-        let Data::Bool(value) = node.data else { return reader.expected(node, key, "true or false") };
+        let Data::Bool(value) = node.data else {
+            return reader.expected(node, key, "true or false");
+        };
         Some(value)
     }
 
@@ -67,7 +69,11 @@ impl Read for Word {
             return reader.refuse(Code::Limit, node, message);
         }
         if word.text.trim().is_empty() {
-            return reader.refuse(Code::EmptyValue, node, format!("a name in {} is blank", quoted(key)));
+            return reader.refuse(
+                Code::EmptyValue,
+                node,
+                format!("a name in {} is blank", quoted(key)),
+            );
         }
         Some(word)
     }
@@ -105,7 +111,8 @@ impl<const MAX: u64> Read for Count<MAX> {
         };
         let whole = number.as_integer().and_then(|whole| u64::try_from(whole).ok());
         whole.filter(|whole| (1..=MAX).contains(whole)).map(Self).or_else(|| {
-            let range = if MAX == 1 { "1".into() } else { format!("a whole number from 1 to {MAX}") };
+            let range =
+                if MAX == 1 { "1".into() } else { format!("a whole number from 1 to {MAX}") };
             let message = format!("{} must be {range}, not {number}", quoted(key));
             reader.refuse(Code::InvalidValue, node, message)
         })
@@ -217,7 +224,8 @@ impl Reader {
             return self.expected(node, key, &listed(K::words()));
         };
         K::parse(text).or_else(|| {
-            let message = format!("{} must be {}, not {}", quoted(key), listed(K::words()), quoted(text));
+            let message =
+                format!("{} must be {}, not {}", quoted(key), listed(K::words()), quoted(text));
             let problem = Diagnostic::error(Code::InvalidValue, &node.word(), message);
             self.add(problem.suggesting(self.near_miss(text, K::words())));
             None

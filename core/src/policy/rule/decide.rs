@@ -35,7 +35,9 @@ impl Rule {
         let message = self.message(unsure);
         match effect {
             Effect::Allow => Ok(Permit { rule: self, gate: None, message }),
-            Effect::RequireApproval => Ok(Permit { rule: self, gate: self.gate.as_deref(), message }),
+            Effect::RequireApproval => {
+                Ok(Permit { rule: self, gate: self.gate.as_deref(), message })
+            }
             Effect::Deny => {
                 let unexplained = || ["rule ", &quoted(&self.id), " denies this call"].concat();
                 Err(Denial::by_rules(Some(self), message.unwrap_or_else(unexplained)))
@@ -46,7 +48,9 @@ impl Rule {
 
 /// Decides by the truth of each rule, in order. Rules that are false may be left out.
 #[inline]
-pub(in crate::policy) fn settle<'p>(truths: impl Iterator<Item = (&'p Rule, Truth<Doubt<'p>>)>) -> Result<Permit<'p>, Denial> {
+pub(in crate::policy) fn settle<'p>(
+    truths: impl Iterator<Item = (&'p Rule, Truth<Doubt<'p>>)>,
+) -> Result<Permit<'p>, Denial> {
     // The first unsure rule of each effect, and the first that would need a second gate.
     let mut unsure: [Option<Unsure<'p>>; 3] = [None; 3];
     let mut rival = None;
@@ -59,28 +63,36 @@ pub(in crate::policy) fn settle<'p>(truths: impl Iterator<Item = (&'p Rule, Trut
                 break;
             }
             Err(doubt) => {
-                let first = unsure[rule.effect_if_unsure as usize].get_or_insert(Unsure { rule, doubt });
+                let first =
+                    unsure[rule.effect_if_unsure as usize].get_or_insert(Unsure { rule, doubt });
                 rival = rival.or((!rule.shares_gate_with(first.rule)).then_some(rule));
             }
         }
     }
     let [may_allow, may_gate, may_deny] = unsure;
     match (matched, may_deny, may_gate) {
-        (Some(rule), ..) if rule.effect == Effect::Deny => rule.apply(Effect::Deny, may_allow.or(may_gate)),
+        (Some(rule), ..) if rule.effect == Effect::Deny => {
+            rule.apply(Effect::Deny, may_allow.or(may_gate))
+        }
         (_, Some(unsure), _) => unsure.rule.apply(Effect::Deny, Some(unsure)),
         (None, ..) => {
-            let message = may_allow.or(may_gate).map_or_else(|| "no rule allows this call".to_owned(), |unsure| {
-                format!("no rule surely allows this call; {}", unsure.describe())
-            });
+            let message = may_allow.or(may_gate).map_or_else(
+                || "no rule allows this call".to_owned(),
+                |unsure| format!("no rule surely allows this call; {}", unsure.describe()),
+            );
             Err(Denial::by_rules(None, message))
         }
-        (Some(rule), None, None) => rule.apply(rule.effect, may_allow.filter(|_| rule.effect != Effect::Allow)),
+        (Some(rule), None, None) => {
+            rule.apply(rule.effect, may_allow.filter(|_| rule.effect != Effect::Allow))
+        }
         (Some(rule), None, Some(unsure)) => {
             let is_gated = rule.effect == Effect::RequireApproval;
             match rival.or((is_gated && !rule.shares_gate_with(unsure.rule)).then_some(rule)) {
                 Some(rival) => {
                     let (other, doubt) = (quoted(&rival.id), unsure.describe());
-                    let message = format!("it is not certain which gate this call needs, since rule {other} has another and {doubt}");
+                    let message = format!(
+                        "it is not certain which gate this call needs, since rule {other} has another and {doubt}"
+                    );
                     Err(Denial::by_rules(Some(unsure.rule), message))
                 }
                 None if is_gated => rule.apply(Effect::RequireApproval, None),
@@ -91,8 +103,20 @@ pub(in crate::policy) fn settle<'p>(truths: impl Iterator<Item = (&'p Rule, Trut
 }
 
 impl Rules {
+    /// The rules that may select a caller, whatever the arguments.
+    pub(in crate::policy) fn candidates(
+        &self,
+        caller: &Caller<'_>,
+    ) -> impl Iterator<Item = &Rule> + use<'_> {
+        self.index.find(caller, None).map(|position| &self.list[position])
+    }
+
     #[inline]
-    pub(in crate::policy) fn decide(&self, caller: &Caller<'_>, facts: &Facts<'_>) -> Result<Permit<'_>, Denial> {
+    pub(in crate::policy) fn decide(
+        &self,
+        caller: &Caller<'_>,
+        facts: &Facts<'_>,
+    ) -> Result<Permit<'_>, Denial> {
         let rules = self.index.find(caller, Some(facts)).map(|position| &self.list[position]);
         settle(rules.map(|rule| (rule, rule.matches(caller, facts))))
     }

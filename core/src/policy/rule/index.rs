@@ -66,7 +66,8 @@ fn anchors(rule: &Rule) -> impl Iterator<Item = ((&Path, bool), &Choices)> {
     fields.flat_map(|field| {
         field.tests.iter().filter_map(|test| match test {
             Test::Among { choices: Operand::Literal(choices), is_negated: false, .. }
-                if choices.others.is_empty() && choices.texts.is_empty() != choices.numbers.is_empty() =>
+                if choices.others.is_empty()
+                    && choices.texts.is_empty() != choices.numbers.is_empty() =>
             {
                 Some(((&field.path, choices.numbers.is_empty()), choices))
             }
@@ -83,10 +84,14 @@ impl Index {
     }
 
     fn build(filings: Vec<Filing<'_>>, mut levels: std::ops::Range<usize>) -> Self {
-        let leaf = |filings: &[Filing<'_>]| Self::Rules(filings.iter().map(|filing| filing.rule.position).collect());
-        let key = levels.next().filter(|_| filings.len() > FEW_RULES).and_then(|level| match Dimension::ALL.get(level) {
-            Some(dimension) => Some(Key::Name(*dimension, Box::default())),
-            None => Key::best_field(&filings),
+        let leaf = |filings: &[Filing<'_>]| {
+            Self::Rules(filings.iter().map(|filing| filing.rule.position).collect())
+        };
+        let key = levels.next().filter(|_| filings.len() > FEW_RULES).and_then(|level| {
+            match Dimension::ALL.get(level) {
+                Some(dimension) => Some(Key::Name(*dimension, Box::default())),
+                None => Key::best_field(&filings),
+            }
         });
         let Some(mut key) = key else { return leaf(&filings) };
 
@@ -108,7 +113,8 @@ impl Index {
         if keyed.is_empty() {
             return others;
         }
-        let branches = branches.into_iter().map(|branch| Self::build(branch, levels.clone())).collect();
+        let branches =
+            branches.into_iter().map(|branch| Self::build(branch, levels.clone())).collect();
         Self::Split(Box::new(Split { key, branches, keyed, others }))
     }
 
@@ -120,7 +126,12 @@ impl Index {
         found
     }
 
-    fn collect<'i>(&'i self, caller: &Caller<'_>, facts: Option<&Facts<'_>>, found: &mut Candidates<'i>) {
+    fn collect<'i>(
+        &'i self,
+        caller: &Caller<'_>,
+        facts: Option<&Facts<'_>>,
+        found: &mut Candidates<'i>,
+    ) {
         let split = match self {
             Self::Rules(positions) => return found.add(positions),
             Self::Split(split) => split,
@@ -151,10 +162,16 @@ impl Key {
             let first = (choices.loose_texts.first(), choices.numbers.first());
             *fields.entry(field).or_default().entry(first).or_default() += 1;
         }
-        let spared = |counts: &BTreeMap<_, usize>| counts.values().sum::<usize>() - counts.values().max().unwrap_or(&0);
+        let spared = |counts: &BTreeMap<_, usize>| {
+            counts.values().sum::<usize>() - counts.values().max().unwrap_or(&0)
+        };
         let best = fields.iter().map(|(field, counts)| (spared(counts), *field)).max();
         let (_, (path, is_text)) = best.filter(|(spared, _)| *spared > 1)?;
-        Some(if is_text { Self::Text(path.clone(), NameMap::default()) } else { Self::Number(path.clone(), BTreeMap::new()) })
+        Some(if is_text {
+            Self::Text(path.clone(), NameMap::default())
+        } else {
+            Self::Number(path.clone(), BTreeMap::new())
+        })
     }
 
     /// The branches that a rule belongs in, if this key can tell.
@@ -165,13 +182,16 @@ impl Key {
         };
         Some(match self {
             Self::Name(dimension, index) => {
-                let selector = filing.rule.selector(*dimension).filter(|selector| filing.can_spread(selector.0.len()))?;
+                let selector = filing
+                    .rule
+                    .selector(*dimension)
+                    .filter(|selector| filing.can_spread(selector.0.len()))?;
                 selector.0.iter().flat_map(|pattern| index.file(pattern)).collect()
             }
             Self::Text(path, slots) => {
                 let slot = |text: &str| {
                     let next = slots.len();
-                    *slots.entry_ref(text).or_insert(next)
+                    *slots.entry(text.into()).or_insert(next)
                 };
                 choices(path, true)?.loose_texts.iter().map(AsRef::as_ref).map(slot).collect()
             }

@@ -88,11 +88,19 @@ impl Rule {
     }
 
     #[inline]
-    pub(super) fn selects_by(&self, dimension: Dimension, caller: &Caller<'_>) -> Truth<Doubt<'static>> {
+    pub(super) fn selects_by(
+        &self,
+        dimension: Dimension,
+        caller: &Caller<'_>,
+    ) -> Truth<Doubt<'static>> {
         let Some(selector) = self.selector(dimension) else { return Ok(true) };
-        let unnamed = Doubt { field: "agent", cause: Cause::Unreadable("is missing; say which agent makes the call") };
+        let unnamed = Doubt {
+            field: "agent",
+            cause: Cause::Unreadable("is missing; say which agent makes the call"),
+        };
         let names = caller.names(dimension).ok_or(unnamed)?;
-        any(names.iter().map(|name| selector.selects(name))).map_err(|cause| Doubt { field: dimension.key(), cause })
+        any(names.iter().map(|name| selector.selects(name)))
+            .map_err(|cause| Doubt { field: dimension.key(), cause })
     }
 
     #[inline]
@@ -124,6 +132,10 @@ pub(super) struct Rules {
 impl From<Vec<Rule>> for Rules {
     fn from(list: Vec<Rule>) -> Self {
         let settles_reach = |rule: &&Rule| rule.effect != Effect::Deny || rule.when.is_none();
-        Self { index: Index::new(list.iter(), true), reach: Index::new(list.iter().filter(settles_reach), false), list }
+        Self {
+            index: Index::new(list.iter(), true),
+            reach: Index::new(list.iter().filter(settles_reach), false),
+            list,
+        }
     }
 }

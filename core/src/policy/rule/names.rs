@@ -38,7 +38,14 @@ impl NameIndex {
         self.has_patterns = true;
         // Making text loose can join characters across the end of a piece, so both forms are filed.
         let loose = self.file_piece(&pattern.loose);
-        [loose, if *pattern.loose == *pattern.word.text { loose } else { self.file_piece(&pattern.word.text) }]
+        [
+            loose,
+            if *pattern.loose == *pattern.word.text {
+                loose
+            } else {
+                self.file_piece(&pattern.word.text)
+            },
+        ]
     }
 
     /// Files a pattern under whichever of its pieces the fewest others share.
@@ -50,18 +57,22 @@ impl NameIndex {
             _ => (Place::Inside, piece),
         });
         let cost = |(place, piece): &(Place, &str)| {
-            let load = self.pieces[*place as usize].slots.get(*piece).map_or(0, |slot| self.loads[*slot]);
+            let load =
+                self.pieces[*place as usize].slots.get(*piece).map_or(0, |slot| self.loads[*slot]);
             // A piece inside has to be looked for at every offset.
             load + if let Place::Inside = place { 8 } else { 0 }
         };
-        let (place, piece) = pieces.filter(|(_, piece)| !piece.is_empty()).min_by_key(cost).unwrap_or((Place::Start, ""));
+        let (place, piece) = pieces
+            .filter(|(_, piece)| !piece.is_empty())
+            .min_by_key(cost)
+            .unwrap_or((Place::Start, ""));
         let pieces = &mut self.pieces[place as usize];
         pieces.lengths.insert(piece.len());
         Self::slot(&mut pieces.slots, piece, &mut self.loads)
     }
 
     fn slot(slots: &mut NameMap<usize>, key: &str, loads: &mut Vec<usize>) -> usize {
-        let slot = *slots.entry_ref(key).or_insert(loads.len());
+        let slot = *slots.entry(key.into()).or_insert(loads.len());
         loads.resize(loads.len().max(slot + 1), 0);
         loads[slot] += 1;
         slot
@@ -91,7 +102,9 @@ impl NameIndex {
                     Place::End => last..last + 1,
                     Place::Inside => 0..last + 1,
                 };
-                starts.filter_map(|start| slots.get(name.get(start..start + length)?)).for_each(|slot| visit(*slot));
+                starts
+                    .filter_map(|start| slots.get(name.get(start..start + length)?))
+                    .for_each(|slot| visit(*slot));
             }
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Effect, Rule, Rules, Selector};
+use crate::Keyword;
 use crate::canonical::Digest;
 use crate::keyword::keywords;
 use crate::policy::condition::Condition;
@@ -12,7 +13,6 @@ use crate::policy::read::{Prose, Reader, read_keywords, section};
 use crate::policy::source::{Node, Word};
 use crate::policy::{Diagnostic, DiagnosticCode as Code};
 use crate::text::{NameMap, listed};
-use crate::Keyword;
 
 keywords! {
     pub(in crate::policy) enum OnUnsure {
@@ -46,13 +46,24 @@ section! {
 }
 
 impl Rules {
-    pub(in crate::policy) fn new(sections: Vec<(Node, RuleSection)>, gates: &CallGates, approvers: &Approvers, reader: &mut Reader) -> Self {
+    pub(in crate::policy) fn new(
+        sections: Vec<(Node, RuleSection)>,
+        gates: &CallGates,
+        approvers: &Approvers,
+        reader: &mut Reader,
+    ) -> Self {
         let mut lines = BTreeMap::<Arc<str>, u32>::new();
         let mut rules = Vec::with_capacity(sections.len());
         for ((node, section), position) in sections.into_iter().zip(0..) {
-            let id = section.id.value.clone().unwrap_or_else(|| Word { text: format!("rules[{position}]").into(), spot: node.spot });
+            let id = section.id.value.clone().unwrap_or_else(|| Word {
+                text: format!("rules[{position}]").into(),
+                spot: node.spot,
+            });
             if let Some(line) = lines.insert(id.text.clone(), id.spot.line) {
-                let message = format!("the rule on line {line} is also called {}; rename one of them", id.quoted());
+                let message = format!(
+                    "the rule on line {line} is also called {}; rename one of them",
+                    id.quoted()
+                );
                 reader.error(Code::DuplicateId, &id, message);
             }
             let (effect, effect_if_unsure) = section.effects(&node, reader);
@@ -65,7 +76,11 @@ impl Rules {
                 position,
                 spot: node.spot,
                 // Every call has a tool, but not every call names an agent.
-                selectors: [section.tool.value.filter(|tools| !tools.selects_all()), section.agent.value, section.role.value],
+                selectors: [
+                    section.tool.value.filter(|tools| !tools.selects_all()),
+                    section.agent.value,
+                    section.role.value,
+                ],
                 when: section.when.value,
                 effect,
                 effect_if_unsure,
@@ -77,21 +92,38 @@ impl Rules {
     }
 
     /// Warns of agents and roles that no listed agent has.
-    pub(in crate::policy) fn check_agents(&self, agents: Option<&NameMap<Agent>>, reader: &mut Reader) {
+    pub(in crate::policy) fn check_agents(
+        &self,
+        agents: Option<&NameMap<Agent>>,
+        reader: &mut Reader,
+    ) {
         let listed = || agents.into_iter().flatten();
         let mut names: Vec<_> = listed().map(|(name, _)| &**name).collect();
-        let mut roles: Vec<_> = listed().flat_map(|(_, agent)| &agent.roles).map(|role| &*role.text).collect();
+        let mut roles: Vec<_> =
+            listed().flat_map(|(_, agent)| &agent.roles).map(|role| &*role.text).collect();
         names.sort_unstable();
         roles.sort_unstable();
         roles.dedup();
         for rule in &self.list {
             let [_, agent, role] = &rule.selectors;
-            for (selector, known, noun) in [(agent.as_ref().filter(|_| agents.is_some()), &names, "name"), (role.as_ref(), &roles, "role")] {
-                let literals = selector.iter().flat_map(|selector| &selector.0).filter(|pattern| pattern.is_literal);
-                for word in literals.map(|pattern| &pattern.word).filter(|word| known.binary_search(&word.as_str()).is_err()) {
-                    let message = format!("no agent under `agents` has the {noun} {}", word.quoted());
+            for (selector, known, noun) in [
+                (agent.as_ref().filter(|_| agents.is_some()), &names, "name"),
+                (role.as_ref(), &roles, "role"),
+            ] {
+                let literals = selector
+                    .iter()
+                    .flat_map(|selector| &selector.0)
+                    .filter(|pattern| pattern.is_literal);
+                for word in literals
+                    .map(|pattern| &pattern.word)
+                    .filter(|word| known.binary_search(&word.as_str()).is_err())
+                {
+                    let message =
+                        format!("no agent under `agents` has the {noun} {}", word.quoted());
                     let meant = reader.near_miss(word.as_str(), known.iter().copied());
-                    reader.add(Diagnostic::warning(Code::UnknownName, word, message).suggesting(meant));
+                    reader.add(
+                        Diagnostic::warning(Code::UnknownName, word, message).suggesting(meant),
+                    );
                 }
             }
         }

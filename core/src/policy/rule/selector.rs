@@ -39,7 +39,9 @@ pub(in crate::policy) fn fits(pattern: &str, name: &str) -> bool {
     let Some(rest) = pieces.next().and_then(|first| name.strip_prefix(first)) else { return false };
     let Some(last) = pieces.next_back() else { return rest.is_empty() };
     let middle = rest.strip_suffix(last);
-    middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
+    middle
+        .and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1)))
+        .is_some()
 }
 
 impl Pattern {

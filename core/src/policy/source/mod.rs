@@ -76,7 +76,8 @@ fn number(text: &str, spot: Spot, reader: &mut Reader) -> Data {
 /// The text of a file, without its byte order mark.
 pub(super) fn decode(bytes: &[u8]) -> Result<&str, Fatal> {
     if bytes.len() > MAX_POLICY_BYTES {
-        let message = format!("the file is larger than the limit of {} MiB", MAX_POLICY_BYTES >> 20);
+        let message =
+            format!("the file is larger than the limit of {} MiB", MAX_POLICY_BYTES >> 20);
         return Err(fatal(Code::Limit, Spot::START, message));
     }
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..] = bytes {

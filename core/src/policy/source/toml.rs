@@ -27,10 +27,12 @@ fn convert(
         DeValue::Boolean(value) => Data::Bool(*value),
         DeValue::Datetime(time) => Data::Text(time.to_string().into()),
         DeValue::Float(float) => number(float.as_str(), spot, reader),
-        DeValue::Integer(integer) => match i128::from_str_radix(integer.as_str(), integer.radix()) {
-            Ok(integer) => number(&integer.to_string(), spot, reader),
-            Err(_) => return Err(malformed("TOML", spot, "the integer is too large")),
-        },
+        DeValue::Integer(integer) => {
+            match i128::from_str_radix(integer.as_str(), integer.radix()) {
+                Ok(integer) => number(&integer.to_string(), spot, reader),
+                Err(_) => return Err(malformed("TOML", spot, "the integer is too large")),
+            }
+        }
         DeValue::Array(_) | DeValue::Table(_) if depth >= MAX_DEPTH => return Err(too_deep(spot)),
         DeValue::Array(items) => {
             let items = items.iter().map(|item| convert(item, depth + 1, lines, reader));

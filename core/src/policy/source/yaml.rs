@@ -85,14 +85,20 @@ impl<'a> Parser<'a> {
         malformed("YAML", spot, &format!("{}{remedy}", error.info()))
     }
 
-    fn value(&mut self, event: Event<'a>, spot: Spot, depth: usize) -> Result<(Node, Extent), Fatal> {
+    fn value(
+        &mut self,
+        event: Event<'a>,
+        spot: Spot,
+        depth: usize,
+    ) -> Result<(Node, Extent), Fatal> {
         if let Event::Scalar(.., Some(tag))
         | Event::SequenceStart(_, Some(tag))
         | Event::MappingStart(_, Some(tag)) = &event
             && !tag.is_yaml_core_schema()
         {
             let tag = quoted(&tag.to_string());
-            let message = format!("{tag} is a YAML tag, which has no meaning here; put text in quotes");
+            let message =
+                format!("{tag} is a YAML tag, which has no meaning here; put text in quotes");
             return Err(fatal(Code::Syntax, spot, message));
         }
         let (anchor, (data, extent)) = match event {
@@ -118,7 +124,8 @@ impl<'a> Parser<'a> {
         let (node, extent) = self.anchors.get(&anchor).cloned().ok_or_else(inside)?;
         self.alias_bytes += extent.bytes;
         if self.alias_bytes > MAX_ALIAS_BYTES {
-            let message = format!("aliases add more than the limit of {} MiB", MAX_ALIAS_BYTES >> 20);
+            let message =
+                format!("aliases add more than the limit of {} MiB", MAX_ALIAS_BYTES >> 20);
             return Err(fatal(Code::Limit, spot, message));
         }
         if depth + extent.levels > MAX_DEPTH {
@@ -162,7 +169,8 @@ impl<'a> Parser<'a> {
         let (mut entries, mut merged, mut extent) = (Vec::new(), Vec::new(), Extent::CONTAINER);
         loop {
             let (event, spot) = self.next()?;
-            let is_merge = matches!(&event, Event::Scalar(key, ScalarStyle::Plain, ..) if key == "<<");
+            let is_merge =
+                matches!(&event, Event::Scalar(key, ScalarStyle::Plain, ..) if key == "<<");
             let key = match event {
                 Event::MappingEnd => return Ok((Data::map(entries, merged, self.reader), extent)),
                 // A key is the text that is written, even if that looks like a number.
@@ -170,7 +178,8 @@ impl<'a> Parser<'a> {
                 event => match self.value(event, spot, depth)?.0.data {
                     Data::Text(text) => Word { text, spot },
                     _ => {
-                        let message = "a key must be text; put a value that begins with `{{` in quotes";
+                        let message =
+                            "a key must be text; put a value that begins with `{{` in quotes";
                         return Err(fatal(Code::Syntax, spot, message));
                     }
                 },

@@ -97,7 +97,10 @@ fn with_thousands(digits: &str) -> String {
     let whole = digits.find(['.', 'e']).unwrap_or(digits.len());
     let mut grouped = String::new();
     for (at, c) in digits.char_indices() {
-        if at < whole && (whole - at).is_multiple_of(3) && grouped.ends_with(|c: char| c.is_ascii_digit()) {
+        if at < whole
+            && (whole - at).is_multiple_of(3)
+            && grouped.ends_with(|c: char| c.is_ascii_digit())
+        {
             grouped.push(',');
         }
         grouped.push(c);
@@ -129,7 +132,8 @@ impl Filter {
             None => (written, None),
         };
         let Some(name) = Name::parse(word) else {
-            let message = format!("a filter must be {}, not {}", listed(Name::words()), quoted(word));
+            let message =
+                format!("a filter must be {}, not {}", listed(Name::words()), quoted(word));
             let problem = Diagnostic::error(Code::InvalidTemplate, at, message);
             reader.add(problem.suggesting(reader.near_miss(word, Name::words())));
             return None;
@@ -177,18 +181,25 @@ impl Filter {
                     None => line.to_owned(),
                 }));
             }
-            Name::Join => value.items().map(|items| Filtered::Text(joined(items, argument.unwrap_or(", ")))),
+            Name::Join => {
+                value.items().map(|items| Filtered::Text(joined(items, argument.unwrap_or(", "))))
+            }
             Name::Bullets => value.items().map(|items| {
-                Filtered::Lines(items.into_iter().map(|item| format!("• {}", text_of(item))).collect())
+                Filtered::Lines(
+                    items.into_iter().map(|item| format!("• {}", text_of(item))).collect(),
+                )
             }),
             Name::Pluck => value.items().zip(argument).map(|(items, key)| {
                 // Dropping an item that lacks the field would hide it from the approver.
-                let field = |item: &View<'a>| item.child(key).map_or(View::Null, |field| field.view());
+                let field =
+                    |item: &View<'a>| item.child(key).map_or(View::Null, |field| field.view());
                 Filtered::Items(items.iter().map(field).collect())
             }),
             Name::Count => value.items().map(|items| Filtered::Text(items.len().to_string())),
             Name::Round => value.digits(self.number().or(Some(0))).map(Filtered::Text),
-            Name::NumberFormat => value.digits(self.number()).map(|digits| Filtered::Text(with_thousands(&digits))),
+            Name::NumberFormat => {
+                value.digits(self.number()).map(|digits| Filtered::Text(with_thousands(&digits)))
+            }
         };
         Some(changed.unwrap_or(value))
     }

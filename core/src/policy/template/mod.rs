@@ -63,7 +63,8 @@ impl Template {
         });
         let written = pieces.next()?;
         let filters = pieces.filter_map(|piece| Filter::read(piece, at, reader)).collect();
-        let path = FieldPath::parse(written).filter(|_| written.contains('[') || !written.contains(' '));
+        let path =
+            FieldPath::parse(written).filter(|_| written.contains('[') || !written.contains(' '));
         if path.is_none() {
             let message = format!("{} is not a path such as `args.amount`", quoted(written));
             reader.error(Code::InvalidTemplate, at, message);
@@ -87,7 +88,8 @@ impl Template {
     pub(super) fn check_for_calls(&self, reader: &mut Reader) {
         for root in self.paths().filter_map(|(path, _)| path.0.first()) {
             if !CALL_VALUES.contains(&root.as_str()) {
-                let message = format!("a path must begin with {}, not {}", listed(CALL_VALUES), quoted(root));
+                let message =
+                    format!("a path must begin with {}, not {}", listed(CALL_VALUES), quoted(root));
                 let problem = Diagnostic::error(Code::InvalidTemplate, &self.source, message);
                 reader.add(problem.suggesting(reader.near_miss(root, CALL_VALUES)));
             }
@@ -102,10 +104,13 @@ impl Template {
             match part {
                 Part::Text(text) => message += text,
                 Part::Insert(path, filters) => {
-                    let found = path.0.iter().try_fold(values, |value, name| value.view().child(name));
+                    let found =
+                        path.0.iter().try_fold(values, |value, name| value.view().child(name));
                     let start = found.map(|value| Filtered::Value(value.view()));
                     let value = filters.iter().fold(start, |value, filter| filter.apply(value));
-                    let missing = || format!("the message needs {}, which is missing", quoted(&path.to_string()));
+                    let missing = || {
+                        format!("the message needs {}, which is missing", quoted(&path.to_string()))
+                    };
                     let lines = value.ok_or_else(missing)?.into_lines();
                     message += &lines.iter().map(|line| show(line)).collect::<Vec<_>>().join("\n");
                 }
@@ -126,7 +131,11 @@ impl Read for Template {
         let mut rest = source.as_str();
         while let Some((text, opened)) = rest.split_once("{{") {
             let Some((expression, after)) = split_unquoted(opened, "}}") else {
-                return reader.refuse(Code::InvalidTemplate, node, "a `{{`, or a quote after it, is never closed");
+                return reader.refuse(
+                    Code::InvalidTemplate,
+                    node,
+                    "a `{{`, or a quote after it, is never closed",
+                );
             };
             parts.push(Part::Text(text.to_owned()));
             parts.extend(Self::read_insert(expression, &source, reader));
