@@ -30,6 +30,8 @@ keywords! {
         NoPolicy = "no_policy",
         /// No store is named, or it cannot be used.
         StoreUnavailable = "store_unavailable",
+        /// A stored record cannot be read, or one that another refers to is missing.
+        StoreDamaged = "store_damaged",
         /// A snapshot can only be restored into an empty store.
         StoreNotEmpty = "store_not_empty",
         /// The handle has been closed.
@@ -112,6 +114,19 @@ impl Error {
     pub fn from_input_errors(code: ErrorCode, errors: Vec<InputError>) -> Self {
         Self::new(code, InputError::summary(&errors))
             .with_details(ErrorDetails { input_errors: Some(errors), ..ErrorDetails::default() })
+    }
+
+    /// A fault in Gatewright itself.
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::Internal, cause.to_string())
+    }
+
+    /// Whether an operation broke off, rather than being refused, so that nothing of it may be kept.
+    pub(crate) fn is_failure(&self) -> bool {
+        matches!(
+            self.code,
+            ErrorCode::StoreUnavailable | ErrorCode::StoreDamaged | ErrorCode::Internal
+        )
     }
 
     pub(crate) fn with_details(self, details: ErrorDetails) -> Self {

@@ -1,5 +1,7 @@
 //! Every limit, the same on every target.
 
+use std::ops::RangeInclusive;
+
 const MIB: usize = 1024 * 1024;
 
 /// The size of a call's arguments, or of a tool's result, as JSON.
@@ -36,7 +38,21 @@ pub const MAX_ALIAS_BYTES: usize = 32 * MIB;
 pub const MAX_DIAGNOSTICS: usize = 1000;
 
 /// How many entries one page of the audit holds.
-pub const MAX_AUDIT_PAGE: usize = 500;
+pub const MAX_AUDIT_PAGE: u32 = 500;
+/// How many it holds unless a limit is given.
+pub const DEFAULT_AUDIT_PAGE: u32 = 50;
+/// How many groups a person who decides may have.
+pub const MAX_GROUPS: usize = 10_000;
+/// How long an action waits for a person, unless its request says.
+pub const DEFAULT_ACTION_TIMEOUT_MS: u64 = 60_000;
+/// What its request may say: from one second to seven days.
+pub const ACTION_TIMEOUT_MS: RangeInclusive<u64> = 1000..=7 * 86_400_000;
+/// How long a call that needs no approval can wait to be claimed.
+pub const UNGATED_CLAIM_SECONDS: u64 = 86_400;
+/// How long a grant is valid.
+pub const GRANT_SECONDS: u64 = 60;
+/// How often a host that waits asks again.
+pub const POLL_INTERVAL_MS: u64 = 50;
 /// How many audit entries a store in memory keeps.
 pub const MEMORY_AUDIT_ENTRIES: u64 = 10_000;
 /// How many finished executions and settled gates a store in memory keeps.

@@ -28,8 +28,7 @@ impl Json {
 
     /// The canonical form of one of this crate's records or answers.
     pub fn of(record: &impl Serialize) -> crate::Result<Self> {
-        let json = serde_json::to_vec(record)
-            .map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))?;
+        let json = serde_json::to_vec(record).map_err(Error::internal)?;
         let document = Document::build(Limits::ENVELOPE, |builder| builder.json(&json))
             .map_err(|errors| Error::from_input_errors(ErrorCode::Internal, errors))?;
         Ok(Self::from(&document))

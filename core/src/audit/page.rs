@@ -1,0 +1,128 @@
+//! Reading the audit by pages, with a cursor that knows when it has missed something.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::GatingAuditEntry;
+use crate::gating::{AuditId, ExecutionId, Origin, Transaction};
+use crate::limits::{DEFAULT_AUDIT_PAGE, MAX_AUDIT_PAGE};
+use crate::store::Index;
+use crate::{Error, Result};
+
+/// Asks for audit entries: those after a cursor or, without one, the newest.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Audit {
+    /// From 1 to 500; 50 unless given.
+    pub limit: Option<u32>,
+    pub after_audit_id: Option<String>,
+    /// Only this execution's entries: its timeline.
+    pub execution_id: Option<String>,
+    /// The origin identities that the viewer may see. Entries with no origin are always shown.
+    pub origins: Option<Vec<String>>,
+}
+
+/// Audit entries, oldest first.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+pub struct AuditPage {
+    pub entries: Vec<Arc<GatingAuditEntry>>,
+    /// The `after_audit_id` for the next page.
+    pub next_cursor: Option<AuditId>,
+    /// The cursor's entry is not held, so entries may have been missed. The page begins with the oldest.
+    pub gap: bool,
+}
+
+struct Filter<'a> {
+    execution_id: Option<ExecutionId>,
+    origins: Option<&'a [String]>,
+}
+
+impl Filter<'_> {
+    fn may_see(&self, entry: &GatingAuditEntry) -> bool {
+        Origin::is_visible(entry.event.origin.as_ref(), self.origins)
+    }
+
+    fn wants(&self, entry: &GatingAuditEntry) -> bool {
+        self.may_see(entry)
+            && self.execution_id.is_none_or(|id| entry.event.execution_id == Some(id))
+    }
+
+    fn index(&self) -> Option<Index> {
+        self.execution_id.map(|id| Index::timeline(id.serial))
+    }
+}
+
+impl Transaction<'_> {
+    pub(crate) fn audit(&mut self, request: Audit) -> Result<AuditPage> {
+        let limit = request.limit.unwrap_or(DEFAULT_AUDIT_PAGE);
+        if !(1..=MAX_AUDIT_PAGE).contains(&limit) {
+            return Err(Error::invalid_request(format!(
+                "`limit` must be from 1 to {MAX_AUDIT_PAGE}"
+            )));
+        }
+        let execution_id = request
+            .execution_id
+            .as_deref()
+            .map(|id| ExecutionId::parse(id).ok_or_else(|| Error::unknown_execution(id)));
+        let filter =
+            Filter { execution_id: execution_id.transpose()?, origins: request.origins.as_deref() };
+        let (entries, cursor) = match &request.after_audit_id {
+            None => (self.newest_entries(&filter, limit as usize)?, None),
+            Some(after) => {
+                let cursor = self.held_cursor(after, &filter)?;
+                let from = cursor.map_or(0, |id| id.serial + 1);
+                (
+                    self.page(filter.index(), from, Some(limit), |_, entry| filter.wants(entry))?,
+                    cursor,
+                )
+            }
+        };
+        let next_cursor = entries.last().map(|entry| entry.event.audit_id).or(cursor);
+        Ok(AuditPage {
+            entries,
+            next_cursor,
+            gap: request.after_audit_id.is_some() && cursor.is_none(),
+        })
+    }
+
+    fn held_cursor(&mut self, text: &str, filter: &Filter<'_>) -> Result<Option<AuditId>> {
+        if !text.starts_with(AuditId::PREFIX) {
+            return Err(Error::invalid_request("`after_audit_id` is not an audit id"));
+        }
+        let Some(id) = AuditId::parse(text) else { return Ok(None) };
+        let entry = self.draft.get::<GatingAuditEntry>(id.serial)?;
+        Ok(entry.filter(|entry| entry.event.audit_id == id && filter.may_see(entry)).map(|_| id))
+    }
+
+    fn newest_entries(
+        &mut self,
+        filter: &Filter<'_>,
+        limit: usize,
+    ) -> Result<Vec<Arc<GatingAuditEntry>>> {
+        let mut newest_first = Vec::new();
+        if let Some(timeline) = filter.index() {
+            newest_first = self.page(Some(timeline), 0, None, |_, entry| filter.wants(entry))?;
+            newest_first.reverse();
+        } else {
+            let (oldest, mut end) =
+                (self.head.audit.start.sequence + 1, self.head.audit.newest.sequence + 1);
+            let mut batch = limit;
+            while newest_first.len() < limit && end > oldest {
+                let from = end.saturating_sub(batch as u64).max(oldest);
+                let entries =
+                    self.draft.range::<GatingAuditEntry>(from.into(), (end - from) as usize)?;
+                newest_first.extend(
+                    entries
+                        .into_iter()
+                        .rev()
+                        .filter(|entry| entry.event.sequence < end && filter.wants(entry)),
+                );
+                (end, batch) = (from, super::chain::BATCH);
+            }
+        }
+        Ok(newest_first.into_iter().take(limit).rev().collect())
+    }
+}
