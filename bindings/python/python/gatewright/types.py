@@ -1,0 +1,944 @@
+# Generated from the core's types by `cargo run -p xtask -- types`. Do not edit.
+# ruff: noqa: E501, RUF012
+# fmt: off
+"""The types of Gatewright's answers. Each has attributes, and `to_dict()`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from gatewright._record import Operation, Record
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+ApproverBinding = Literal["principal", "held"]
+"""How a person was entitled to decide."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class AuditDetail(Record):
+    """What is particular to an event. Fields that do not apply are absent."""
+
+    action: str | None = None
+    """The tool, action or step."""
+    approver_binding: ApproverBinding | None = None
+    approver_id: str | None = None
+    """The id under which the person decided."""
+    code: str | None = None
+    deadline_at_ms: int | None = None
+    deciding_principal: str | None = None
+    """The person who decided, cancelled or reconciled."""
+    decision: str | None = None
+    delivery_id: str | None = None
+    disposition: Disposition | None = None
+    enabled: bool | None = None
+    enacted_via: str | None = None
+    entity: str | None = None
+    fingerprint: str | None = None
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    guard: str | None = None
+    """The guard that aborted a run."""
+    name: str | None = None
+    """What was registered or switched."""
+    next_pending_id: str | None = None
+    """Names one gate."""
+    on_behalf_of: str | None = None
+    policy_version: str | None = None
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    pruned: int | None = None
+    """How many entries were pruned."""
+    reason: str | None = None
+    reminder: int | None = None
+    reported: Status | None = None
+    """The status that a late report gave."""
+    requested_approver: str | None = None
+    route_id: str | None = None
+    rule: str | None = None
+    run_id: str | None = None
+    scope: Scope | None = None
+    tool_version: str | None = None
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    topic: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Origin(Record):
+    """The conversation that a request came from."""
+
+    conversation_id: str | None = None
+    identity: str
+    """Whose conversation it is. Viewers can be limited to some identities."""
+    interaction_id: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GatingAuditEntry(Record):
+    """One change of state."""
+
+    action_id: str
+    """Names what the audit is about: a call, an action, a step or a change of settings."""
+    actor_id: str
+    """The agent, actor or run; for a change of settings, whoever made it, or `host`."""
+    audit_id: str
+    """Names one audit entry, and serves as a cursor."""
+    detail: AuditDetail
+    event_type: EventType
+    execution_id: str | None = None
+    """Names one tool call, through all its retries."""
+    origin: Origin | None = None
+    outcome: GatingOutcome
+    pending_id: str | None = None
+    """Names one gate."""
+    previous_hash: str
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    risk_tier: RiskTier
+    """For a call or a step: `r3` if it waited for a person, and otherwise `r0`."""
+    sequence: int
+    """The entry's place in the chain, from 1."""
+    timestamp_ms: int
+    hash: str
+    """The fingerprint of this entry without its `hash`."""
+
+    _nested = {"detail": AuditDetail, "origin": Origin}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class AuditPage(Record):
+    """Audit entries, oldest first."""
+
+    entries: list[GatingAuditEntry]
+    next_cursor: str | None = None
+    """The `after_audit_id` for the next page."""
+    gap: bool
+    """The cursor's entry is not held, so entries may have been missed. The page begins with the oldest."""
+
+    _nested = {"entries": GatingAuditEntry}
+
+
+Cause = Literal[
+    "approval_rejected",
+    "approval_timeout",
+    "approval_expired",
+    "cancelled",
+    "policy_changed",
+    "tool_version_changed",
+    "fingerprint_changed",
+    "gateway_disabled",
+    "agent_disabled",
+    "tool_disabled",
+    "person_disabled",
+    "queue_full",
+    "message_failed",
+    "tool_error",
+    "lease_expired",
+    "restored",
+    "result_not_stored",
+    "reconciled",
+    "run_aborted",
+    "memory_conflict",
+    "memory_conflict_context_missing",
+    "memory_conflict_lookup_failed",
+]
+"""Why a call, an action or a gate did not take its usual course."""
+
+
+ChainStatus = Literal["intact", "broken", "unverifiable"]
+"""What a check of the audit found."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Checkpoint(Record):
+    """One link of the chain. Kept outside the store, it shows later whether history was rewritten."""
+
+    hash: str
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    sequence: int
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class InputError(Record):
+    """One fault in a call's arguments. It never quotes a value, which may be secret."""
+
+    path: str
+    """A JSON Pointer to the field; empty for the whole value."""
+    code: str
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Claimed(Record):
+    """The answer to a claim. Only the one caller that gets a `token` may run the call."""
+
+    status: Status
+    execution_id: str
+    """Names one tool call, through all its retries."""
+    pending_id: str | None = None
+    """The call's gate, if it needed approval."""
+    result: Any = None
+    """What the tool returned, limited to its `output` fields."""
+    code: str | None = None
+    """A stable word for why the call did not simply succeed."""
+    message: str | None = None
+    approval_url: str | None = None
+    """Where a person can decide, while the call waits."""
+    input_errors: list[InputError] | None = None
+    fingerprint: str | None = None
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    rule: str | None = None
+    """The id of the rule that decided."""
+    retry_after_ms: int | None = None
+    """How long after a `rate_limited` or `quota_exceeded` call another could pass."""
+    token: str | None = None
+    """What `complete`, `renew` and `grant` require."""
+    args: Any = None
+    """The arguments that were checked, which are the ones to run."""
+    renew_after_ms: int | None = None
+    """How often to call `renew` while the tool runs."""
+
+    _nested = {"input_errors": InputError}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Conflict(Record):
+    """A memory that is in conflict. Actions of tier `r2` and `r3` that rest on it are only drafted."""
+
+    entity: str
+    topic: str
+    reason: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ConflictQuery(Record):
+    """What a host's lookup is asked. Where a field is null, any conflict counts."""
+
+    entity: str | None = None
+    topic: str | None = None
+
+
+DenialCode = Literal[
+    "unknown_agent",
+    "gateway_disabled",
+    "quota_exceeded",
+    "unknown_tool",
+    "on_behalf_of_not_allowed",
+    "rate_limited",
+    "invalid_arguments",
+    "policy_denied",
+    "stale_snapshot",
+]
+"""Why a call is denied. These words are stable."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Diagnostic(Record):
+    """One problem in a file."""
+
+    severity: Severity
+    code: DiagnosticCode
+    message: str
+    line: int
+    """Counted from 1."""
+    column: int
+    """Counted from 1, in characters."""
+    text: str
+    """The offending text."""
+    suggestion: str | None = None
+    """What was probably meant, for a near miss."""
+
+
+DiagnosticCode = Literal[
+    "duplicate_key",
+    "duplicate_id",
+    "unknown_key",
+    "missing_key",
+    "wrong_type",
+    "invalid_value",
+    "invalid_path",
+    "invalid_pattern",
+    "invalid_schema",
+    "invalid_template",
+    "no_effect",
+    "unreachable_rule",
+    "unused_gate",
+    "encoding",
+    "syntax",
+    "limit",
+    "empty_value",
+    "unknown_name",
+    "conflict",
+    "unknown_field",
+    "optional_field",
+    "type_mismatch",
+    "never_true",
+    "unsatisfiable_gate",
+]
+"""The kind of a problem in a file. These words are stable."""
+
+
+Disposition = Literal["acknowledged", "not_delivered", "not_sent", "unknown"]
+"""What became of a notification. None of these changes the gate."""
+
+
+Effect = Literal["allow", "require_approval", "deny"]
+"""What happens to a call, from the laxest to the strictest."""
+
+
+ErrorCode = Literal[
+    "invalid_request",
+    "invalid_arguments",
+    "invalid_policy",
+    "invalid_schema",
+    "invalid_snapshot",
+    "policy_mismatch",
+    "no_policy",
+    "store_unavailable",
+    "store_damaged",
+    "store_not_empty",
+    "closed",
+    "unknown_execution_id",
+    "invalid_token",
+    "wrong_status",
+    "unknown_pending_id",
+    "already_settled",
+    "expired",
+    "invalid_choice",
+    "self_approval_forbidden",
+    "approver_mismatch",
+    "no_escalation_route",
+    "queue_full",
+    "unknown_step",
+    "run_aborted",
+    "message_failed",
+    "invalid_grant",
+    "internal",
+]
+"""Why an operation was refused. These words are stable."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ErrorDetails(Record):
+    """What an error knows beyond its message. Fields that do not apply are absent."""
+
+    answer_recorded: bool | None = None
+    """False for an answer that came too late."""
+    expired_at: int | None = None
+    """The deadline that an answer missed, in Unix milliseconds."""
+    input_errors: list[InputError] | None = None
+    overdue_ms: int | None = None
+
+    _nested = {"input_errors": InputError}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ErrorData(Record):
+    """Misuse, a refused decision or a bad file."""
+
+    code: ErrorCode
+    message: str
+    """One line, which names the cause."""
+    diagnostics: list[Diagnostic]
+    """Every problem in a policy file."""
+    details: ErrorDetails | None = None
+
+    _nested = {"diagnostics": Diagnostic, "details": ErrorDetails}
+
+
+EventType = Literal[
+    "call_denied",
+    "call_allowed",
+    "call_claimed",
+    "grant_issued",
+    "call_completed",
+    "call_reconciled",
+    "evaluated",
+    "conflict_blocked",
+    "memory_conflict_lookup_failed",
+    "pending_created",
+    "approval_notification",
+    "reminder_due",
+    "approval_decided",
+    "rejection_decided",
+    "escalation_decided",
+    "step_answered",
+    "cancelled",
+    "policy_changed",
+    "tool_registered",
+    "switch_changed",
+    "conflict_set",
+    "conflict_cleared",
+    "audit_pruned",
+    "claim_refused",
+    "approval_lapsed",
+    "claim_lapsed",
+    "late_report",
+    "vote_recorded",
+    "timeout_fallback",
+    "gate_expired",
+]
+"""What happened."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ExecutionEntry(Record):
+    """A tool call, as people see it."""
+
+    execution_id: str
+    """Names one tool call, through all its retries."""
+    status: Status
+    tool: str
+    agent: str
+    on_behalf_of: str | None = None
+    args: Any = None
+    """With `secret` fields masked. Null once a call that needed no approval has finished."""
+    fingerprint: str | None = None
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    rule: str | None = None
+    pending_id: str | None = None
+    """Names one gate."""
+    code: str | None = None
+    message: str | None = None
+    origin: Origin | None = None
+    rationale: str | None = None
+    submitted_at_ms: int
+    ended_at_ms: int | None = None
+
+    _nested = {"origin": Origin}
+
+
+Format = Literal["json", "toml", "yaml", "workflow"]
+"""How a policy is written."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Vote(Record):
+    """One person's answer."""
+
+    approver_id: str
+    groups: list[str]
+    choice: str
+    reason: str | None = None
+    decided_at_ms: int
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GuardOutcome(Record):
+    """What a guard made of a step's choice."""
+
+    name: str
+    passed: bool
+    abort_message: str | None = None
+    """The guard's `abort_message`, if it aborted the run."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Settlement(Record):
+    """How a gate ended. It never changes."""
+
+    resolved_by: ResolvedBy
+    choice: str | None = None
+    """The answer that stands: a person's, or a step's default."""
+    approver_id: str | None = None
+    """Who gave the last answer, or cancelled."""
+    reason: str | None = None
+    settled_at_ms: int
+    outcome: GatingOutcome
+    """What it meant for the call, the action or the run."""
+    code: Cause | None = None
+    resolution_message: str | None = None
+    """The gate's own text for the choice."""
+    enacted_via: str | None = None
+    """The operation that carried out a step's expiry."""
+    next_pending_id: str | None = None
+    """The gate that took over, after an escalation."""
+    guards: list[GuardOutcome]
+    """What each guard on a step's choice decided."""
+
+    _nested = {"guards": GuardOutcome}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GateState(Record):
+    """A gate, open or settled."""
+
+    pending_id: str
+    """Names one gate."""
+    action_id: str
+    """Names what the audit is about: a call, an action, a step or a change of settings."""
+    subject: SubjectKind
+    action: str
+    """The name of the tool, action or step."""
+    actor_id: str
+    """Who asked. It never stands in for the approver."""
+    risk_tier: RiskTier
+    requested_approver: str | None = None
+    approval_recipient: str | None = None
+    approval_channel: str | None = None
+    approval_route_id: str | None = None
+    """The notifier's own reference. It does not say that anyone has read the request."""
+    approval_delivery_id: str | None = None
+    approval_url: str | None = None
+    created_at_ms: int
+    deadline_at_ms: int | None = None
+    expired: bool
+    """The deadline came before any answer."""
+    rationale: str | None = None
+    """The actor's own words, with hidden characters escaped."""
+    origin: Origin | None = None
+    message: str | None = None
+    """The gate's question, with hidden characters escaped."""
+    choices: list[str]
+    approvers: list[str]
+    """The ids that may decide. If empty, anyone may who is not a party."""
+    self_confirm: bool
+    quorum: int
+    votes: list[Vote]
+    owner: str | None = None
+    resolution_messages: dict[str, str]
+    on_expiry: OnExpiry | None = None
+    default_choice: str | None = None
+    reminder_seconds: int | None = None
+    reminder_max: int
+    execution_id: str | None = None
+    """Names one tool call, through all its retries."""
+    tool: str | None = None
+    on_behalf_of: str | None = None
+    args: Any = None
+    """The exact arguments, with `secret` fields masked."""
+    args_display: str | None = None
+    """`args` as JSON text that is safe to show: hidden characters are escaped."""
+    fingerprint: str | None = None
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    rule: str | None = None
+    entity: str | None = None
+    topic: str | None = None
+    run_id: str | None = None
+    step: str | None = None
+    preview: Any = None
+    """Any JSON value, held as its canonical text. Clones share the text."""
+    preview_display: str | None = None
+    """`preview` as JSON text that is safe to show."""
+    status: GateStatus
+    settlement: Settlement | None = None
+
+    _nested = {"origin": Origin, "votes": Vote, "settlement": Settlement}
+
+
+GateStatus = Literal["open", "cancelled", "answered", "escalated", "expired"]
+"""Where a gate stands."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GatingDecideResult(Record):
+    """What came of an answer."""
+
+    pending_id: str
+    """Names one gate."""
+    action_id: str
+    """Names what the audit is about: a call, an action, a step or a change of settings."""
+    execution_id: str | None = None
+    """Names one tool call, through all its retries."""
+    approver_id: str
+    decision: str
+    outcome: GatingOutcome
+    decided_at_ms: int
+    reason: str | None = None
+    next_pending_id: str | None = None
+    """The gate that took over, after an escalation."""
+    fallback_reason: Cause | None = None
+    """Why an approved action is still only a draft."""
+    votes_needed: int
+    """How many more people must give this answer."""
+    answer_recorded: bool
+    """False for a late answer that equals the default which settled the step."""
+    expired_at: int | None = None
+    """The deadline that a late answer missed, in Unix milliseconds."""
+    overdue_ms: int | None = None
+    settlement: Settlement | None = None
+    """Null while the gate waits for more votes."""
+
+    _nested = {"settlement": Settlement}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GatingEvaluateResult(Record):
+    """Whether an action may be taken. `allowed` does not say that it was."""
+
+    action_id: str
+    """Names what the audit is about: a call, an action, a step or a change of settings."""
+    action: str
+    actor_id: str
+    risk_tier: RiskTier
+    """The tier that was applied."""
+    outcome: GatingOutcome
+    pending_id: str | None = None
+    """Names one gate."""
+    fallback_reason: Cause | None = None
+    """Why the outcome is `safe_draft`."""
+
+
+GatingOutcome = Literal[
+    "allowed",
+    "allowed_with_audit",
+    "pending_approval",
+    "denied",
+    "approved",
+    "running",
+    "succeeded",
+    "failed",
+    "unknown",
+    "rejected",
+    "expired",
+    "safe_draft",
+    "answered",
+    "aborted",
+    "applied",
+]
+"""What an evaluation, a decision or an audited event led to."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GatingPendingEntry(Record):
+    """A gate, as an approver sees it. A field that is unknown, or another subject's, is null."""
+
+    pending_id: str
+    """Names one gate."""
+    action_id: str
+    """Names what the audit is about: a call, an action, a step or a change of settings."""
+    subject: SubjectKind
+    action: str
+    """The name of the tool, action or step."""
+    actor_id: str
+    """Who asked. It never stands in for the approver."""
+    risk_tier: RiskTier
+    requested_approver: str | None = None
+    approval_recipient: str | None = None
+    approval_channel: str | None = None
+    approval_route_id: str | None = None
+    """The notifier's own reference. It does not say that anyone has read the request."""
+    approval_delivery_id: str | None = None
+    approval_url: str | None = None
+    created_at_ms: int
+    deadline_at_ms: int | None = None
+    expired: bool
+    """The deadline came before any answer."""
+    rationale: str | None = None
+    """The actor's own words, with hidden characters escaped."""
+    origin: Origin | None = None
+    message: str | None = None
+    """The gate's question, with hidden characters escaped."""
+    choices: list[str]
+    approvers: list[str]
+    """The ids that may decide. If empty, anyone may who is not a party."""
+    self_confirm: bool
+    quorum: int
+    votes: list[Vote]
+    owner: str | None = None
+    resolution_messages: dict[str, str]
+    on_expiry: OnExpiry | None = None
+    default_choice: str | None = None
+    reminder_seconds: int | None = None
+    reminder_max: int
+    execution_id: str | None = None
+    """Names one tool call, through all its retries."""
+    tool: str | None = None
+    on_behalf_of: str | None = None
+    args: Any = None
+    """The exact arguments, with `secret` fields masked."""
+    args_display: str | None = None
+    """`args` as JSON text that is safe to show: hidden characters are escaped."""
+    fingerprint: str | None = None
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    rule: str | None = None
+    entity: str | None = None
+    topic: str | None = None
+    run_id: str | None = None
+    step: str | None = None
+    preview: Any = None
+    """Any JSON value, held as its canonical text. Clones share the text."""
+    preview_display: str | None = None
+    """`preview` as JSON text that is safe to show."""
+
+    _nested = {"origin": Origin, "votes": Vote}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GrantClaims(Record):
+    """What a grant says. An executor runs each `execution_id` once."""
+
+    iss: str
+    execution_id: str
+    """Names one tool call, through all its retries."""
+    tool: str
+    fingerprint: str
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    agent: str
+    on_behalf_of: str | None = None
+    iat: int
+    """In Unix seconds."""
+    exp: int
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Installed(Record):
+    """A policy or a tool that is now in force."""
+
+    version: str
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    cancelled: list[str]
+    """The waiting and approved calls that the change ended."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Jwk(Record):
+    """An Ed25519 public key, as RFC 8037 writes it."""
+
+    kty: str
+    crv: str
+    x: str
+    kid: str
+    """The key's RFC 7638 thumbprint."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Notification(Record):
+    """What a host's notifier is given."""
+
+    kind: NotificationKind
+    reminder: int | None = None
+    """Which reminder this is, from 1."""
+    gate: GatingPendingEntry
+
+    _nested = {"gate": GatingPendingEntry}
+
+
+NotificationKind = Literal["opened", "escalated", "reminder"]
+"""Why people are told about a gate."""
+
+
+OnExpiry = Literal["settle_default", "abort"]
+"""What happens to a step's gate when its time is up."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Outcome(Record, Generic[T_co]):
+    """The answer to a tool call."""
+
+    status: Status
+    execution_id: str
+    """Names one tool call, through all its retries."""
+    pending_id: str | None = None
+    """The call's gate, if it needed approval."""
+    result: T_co | None = None
+    """What the tool returned, limited to its `output` fields."""
+    code: str | None = None
+    """A stable word for why the call did not simply succeed."""
+    message: str | None = None
+    approval_url: str | None = None
+    """Where a person can decide, while the call waits."""
+    input_errors: list[InputError] | None = None
+    fingerprint: str | None = None
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+    rule: str | None = None
+    """The id of the rule that decided."""
+    retry_after_ms: int | None = None
+    """How long after a `rate_limited` or `quota_exceeded` call another could pass."""
+
+    _nested = {"input_errors": InputError}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ToolDefinition(Record):
+    """A tool as the host knows it. An entry of an MCP tool list is read as it is."""
+
+    name: str
+    input: Any = None
+    """The JSON Schema of the arguments."""
+    kind: ToolKind | None = None
+    description: str | None = None
+    idempotent: bool | None = None
+    """Running the same call twice does no harm."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class PolicyDescription(Record):
+    """A policy, and all that is needed to load it again."""
+
+    version: str
+    """A hash of its meaning, which comments, layout and format do not change."""
+    text: str
+    format: Format
+    tools: list[ToolDefinition]
+    """The host's own tools."""
+    warnings: list[Diagnostic]
+
+    _nested = {"tools": ToolDefinition, "warnings": Diagnostic}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ProgressReport(Record):
+    """Where the thing that is waited for stands."""
+
+    outcome: Outcome[Any] | None = None
+    gate: GateState | None = None
+    retry_after_ms: int | None = None
+    """When to ask again. Null once the wait is over."""
+
+    _nested = {"outcome": Outcome, "gate": GateState}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Reminder(Record):
+    """A gate that is still waiting."""
+
+    reminder: int
+    """Which reminder this is, from 1. Of several that are due, only the last is given."""
+    gate: GatingPendingEntry
+
+    _nested = {"gate": GatingPendingEntry}
+
+
+ResolvedBy = Literal["person", "timeout", "cancellation"]
+"""What settled a gate."""
+
+
+RiskTier = Literal["r0", "r1", "r2", "r3"]
+"""How much care an action needs."""
+
+
+Scope = Literal["everything", "tool", "agent", "person"]
+"""What a switch turns off."""
+
+
+Severity = Literal["error", "warning"]
+"""Whether a problem stops a policy from loading."""
+
+
+Status = Literal[
+    "succeeded",
+    "failed",
+    "denied",
+    "pending_approval",
+    "approved",
+    "running",
+    "unknown",
+    "rejected",
+    "expired",
+]
+"""Where a tool call stands."""
+
+
+SubjectKind = Literal["call", "action", "step"]
+"""What a gate holds back."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class SweepReport(Record):
+    """What a sweep did, or would do."""
+
+    dry_run: bool
+    expired: list[GateState]
+    """The gates that their deadline settled."""
+    lapsed: list[Outcome[Any]]
+    """The calls whose approval or lease ran out."""
+    reminders: list[Reminder]
+    next_due_at_ms: int | None = None
+    """When a sweep will next have something to do, if nothing else happens."""
+
+    _nested = {"expired": GateState, "lapsed": Outcome, "reminders": Reminder}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Switched(Record):
+    """A switch that is now in force."""
+
+    cancelled: list[str]
+    """The waiting and approved calls that the change ended."""
+
+
+ToolKind = Literal["read", "write"]
+"""Whether running a tool changes anything."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ToolListing(Record):
+    """A tool as an agent is shown it."""
+
+    name: str
+    kind: ToolKind
+    description: str | None = None
+    input: Any = None
+    """The JSON Schema of the arguments."""
+    idempotent: bool
+    version: str
+    """A SHA-256 value, written as 64 lowercase hex digits."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Verification(Record):
+    """The result of checking the audit."""
+
+    ok: bool
+    """The status is `intact`."""
+    status: ChainStatus
+    message: str | None = None
+    entries: int
+    """How many entries were found sound."""
+    checkpoint: Checkpoint
+    """The last of them."""
+
+    _nested = {"checkpoint": Checkpoint}
+
+
+Failure = Literal["failed", "unknown"]
+"""What an error from a tool can mean."""
+
+
+Finding = Literal["succeeded", "failed"]
+"""What a person can find out about an `unknown` call."""
+
+
+class _Pure:
+    verify_grant: Operation[GrantClaims] = Operation("verify_grant", "grant key tool args execution_id fingerprint", GrantClaims)
+
+
+class _Policy:
+    describe: Operation[PolicyDescription] = Operation("describe", "", PolicyDescription)
+    tools: Operation[list[ToolListing]] = Operation("tools", "agent", ToolListing)
+
+
+class _Engine:
+    submit: Operation[Outcome[Any]] = Operation("submit", "tool agent args args_json context idempotency_key on_behalf_of origin rationale", Outcome)
+    start: Operation[Claimed] = Operation("start", "tool agent args args_json context idempotency_key on_behalf_of origin rationale", Claimed)
+    claim: Operation[Claimed] = Operation("claim", "execution_id tool", Claimed)
+    renew: Operation[Outcome[Any]] = Operation("renew", "execution_id token", Outcome)
+    complete: Operation[Outcome[Any]] = Operation("complete", "execution_id token error result", Outcome)
+    grant: Operation[str] = Operation("grant", "execution_id token")
+    grant_key: Operation[Jwk] = Operation("grant_key", "", Jwk)
+    status: Operation[Outcome[Any]] = Operation("status", "execution_id agent", Outcome)
+    executions: Operation[list[ExecutionEntry]] = Operation("executions", "after_execution_id agent limit status", ExecutionEntry)
+    cancel: Operation[Outcome[Any]] = Operation("cancel", "execution_id by reason", Outcome)
+    reconcile: Operation[Outcome[Any]] = Operation("reconcile", "execution_id status by reason result", Outcome)
+    pending: Operation[list[GatingPendingEntry]] = Operation("pending", "after_pending_id limit origins", GatingPendingEntry)
+    gate: Operation[GateState] = Operation("gate", "pending_id", GateState)
+    decide: Operation[GatingDecideResult] = Operation("decide", "pending_id approver_id decision groups reason", GatingDecideResult)
+    cancel_gate: Operation[GateState] = Operation("cancel_gate", "pending_id by reason", GateState)
+    progress: Operation[ProgressReport] = Operation("progress", "id", ProgressReport)
+    record_notification: Operation[None] = Operation("record_notification", "pending_id delivery error")
+    sweep: Operation[SweepReport] = Operation("sweep", "dry_run", SweepReport)
+    evaluate: Operation[GatingEvaluateResult] = Operation("evaluate", "action actor_id risk_tier approval_channel approval_recipient approval_timeout_ms entity origin rationale requested_approver topic", GatingEvaluateResult)
+    set_conflict: Operation[None] = Operation("set_conflict", "entity topic active reason")
+    conflicts: Operation[list[Conflict]] = Operation("conflicts", "", Conflict)
+    open_gate: Operation[GateState | None] = Operation("open_gate", "run_id step actor_id origin preview values", GateState)
+    audit: Operation[AuditPage] = Operation("audit", "after_audit_id execution_id limit origins", AuditPage)
+    verify: Operation[Verification] = Operation("verify", "checkpoint", Verification)
+    checkpoint: Operation[Checkpoint] = Operation("checkpoint", "", Checkpoint)
+    prune_audit: Operation[int] = Operation("prune_audit", "before_ms")
+    tools: Operation[list[ToolListing]] = Operation("tools", "agent", ToolListing)
+    register_tool: Operation[Installed] = Operation("register_tool", "name description idempotent input kind", Installed)
+    policy: Operation[PolicyDescription] = Operation("policy", "", PolicyDescription)
+    set_policy: Operation[Installed] = Operation("set_policy", "text by format tools", Installed)
+    confirm_policy: Operation[None] = Operation("confirm_policy", "")
+    set_enabled: Operation[Switched] = Operation("set_enabled", "enabled agent by person tool", Switched)
+    gating_state_snapshot: Operation[str] = Operation("gating_state_snapshot", "")

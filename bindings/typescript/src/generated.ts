@@ -1,0 +1,1124 @@
+// Generated from the core's types by `cargo run -p xtask -- types`. Do not edit.
+
+/** How a person was entitled to decide. */
+export type ApproverBinding = "principal" | "held";
+
+/** What is particular to an event. Fields that do not apply are absent. */
+export interface AuditDetail {
+  /** The tool, action or step. */
+  action?: string | null;
+  approver_binding?: ApproverBinding | null;
+  /** The id under which the person decided. */
+  approver_id?: string | null;
+  code?: string | null;
+  deadline_at_ms?: number | null;
+  /** The person who decided, cancelled or reconciled. */
+  deciding_principal?: string | null;
+  decision?: string | null;
+  delivery_id?: string | null;
+  disposition?: Disposition | null;
+  enabled?: boolean | null;
+  enacted_via?: string | null;
+  entity?: string | null;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  fingerprint?: string | null;
+  /** The guard that aborted a run. */
+  guard?: string | null;
+  /** What was registered or switched. */
+  name?: string | null;
+  /** Names one gate. */
+  next_pending_id?: string | null;
+  on_behalf_of?: string | null;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  policy_version?: string | null;
+  /** How many entries were pruned. */
+  pruned?: number | null;
+  reason?: string | null;
+  reminder?: number | null;
+  /** The status that a late report gave. */
+  reported?: Status | null;
+  requested_approver?: string | null;
+  route_id?: string | null;
+  rule?: string | null;
+  run_id?: string | null;
+  scope?: Scope | null;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  tool_version?: string | null;
+  topic?: string | null;
+}
+
+/** Audit entries, oldest first. */
+export interface AuditPage {
+  entries: GatingAuditEntry[];
+  /** The `after_audit_id` for the next page. */
+  next_cursor: string | null;
+  /** The cursor's entry is not held, so entries may have been missed. The page begins with the oldest. */
+  gap: boolean;
+}
+
+/** Why a call, an action or a gate did not take its usual course. */
+export type Cause =
+  | "approval_rejected"
+  | "approval_timeout"
+  | "approval_expired"
+  | "cancelled"
+  | "policy_changed"
+  | "tool_version_changed"
+  | "fingerprint_changed"
+  | "gateway_disabled"
+  | "agent_disabled"
+  | "tool_disabled"
+  | "person_disabled"
+  | "queue_full"
+  | "message_failed"
+  | "tool_error"
+  | "lease_expired"
+  | "restored"
+  | "result_not_stored"
+  | "reconciled"
+  | "run_aborted"
+  | "memory_conflict"
+  | "memory_conflict_context_missing"
+  | "memory_conflict_lookup_failed";
+
+/** What a check of the audit found. */
+export type ChainStatus = "intact" | "broken" | "unverifiable";
+
+/** One link of the chain. Kept outside the store, it shows later whether history was rewritten. */
+export interface Checkpoint {
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  hash: string;
+  sequence: number;
+}
+
+/** The answer to a claim. Only the one caller that gets a `token` may run the call. */
+export interface Claimed {
+  status: Status;
+  /** Names one tool call, through all its retries. */
+  execution_id: string;
+  /** The call's gate, if it needed approval. */
+  pending_id: string | null;
+  /** What the tool returned, limited to its `output` fields. */
+  result: unknown;
+  /** A stable word for why the call did not simply succeed. */
+  code: string | null;
+  message: string | null;
+  /** Where a person can decide, while the call waits. */
+  approval_url: string | null;
+  input_errors: InputError[] | null;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  fingerprint: string | null;
+  /** The id of the rule that decided. */
+  rule: string | null;
+  /** How long after a `rate_limited` or `quota_exceeded` call another could pass. */
+  retry_after_ms: number | null;
+  /** What `complete`, `renew` and `grant` require. */
+  token: string | null;
+  /** The arguments that were checked, which are the ones to run. */
+  args: unknown;
+  /** How often to call `renew` while the tool runs. */
+  renew_after_ms: number | null;
+}
+
+/** A memory that is in conflict. Actions of tier `r2` and `r3` that rest on it are only drafted. */
+export interface Conflict {
+  entity: string;
+  topic: string;
+  reason: string | null;
+}
+
+/** What a host's lookup is asked. Where a field is null, any conflict counts. */
+export interface ConflictQuery {
+  entity: string | null;
+  topic: string | null;
+}
+
+/** Why a call is denied. These words are stable. */
+export type DenialCode =
+  | "unknown_agent"
+  | "gateway_disabled"
+  | "quota_exceeded"
+  | "unknown_tool"
+  | "on_behalf_of_not_allowed"
+  | "rate_limited"
+  | "invalid_arguments"
+  | "policy_denied"
+  | "stale_snapshot";
+
+/** One problem in a file. */
+export interface Diagnostic {
+  severity: Severity;
+  code: DiagnosticCode;
+  message: string;
+  /** Counted from 1. */
+  line: number;
+  /** Counted from 1, in characters. */
+  column: number;
+  /** The offending text. */
+  text: string;
+  /** What was probably meant, for a near miss. */
+  suggestion: string | null;
+}
+
+/** The kind of a problem in a file. These words are stable. */
+export type DiagnosticCode =
+  | "duplicate_key"
+  | "duplicate_id"
+  | "unknown_key"
+  | "missing_key"
+  | "wrong_type"
+  | "invalid_value"
+  | "invalid_path"
+  | "invalid_pattern"
+  | "invalid_schema"
+  | "invalid_template"
+  | "no_effect"
+  | "unreachable_rule"
+  | "unused_gate"
+  | "encoding"
+  | "syntax"
+  | "limit"
+  | "empty_value"
+  | "unknown_name"
+  | "conflict"
+  | "unknown_field"
+  | "optional_field"
+  | "type_mismatch"
+  | "never_true"
+  | "unsatisfiable_gate";
+
+/** What became of a notification. None of these changes the gate. */
+export type Disposition = "acknowledged" | "not_delivered" | "not_sent" | "unknown";
+
+/** What happens to a call, from the laxest to the strictest. */
+export type Effect = "allow" | "require_approval" | "deny";
+
+/** Why an operation was refused. These words are stable. */
+export type ErrorCode =
+  | "invalid_request"
+  | "invalid_arguments"
+  | "invalid_policy"
+  | "invalid_schema"
+  | "invalid_snapshot"
+  | "policy_mismatch"
+  | "no_policy"
+  | "store_unavailable"
+  | "store_damaged"
+  | "store_not_empty"
+  | "closed"
+  | "unknown_execution_id"
+  | "invalid_token"
+  | "wrong_status"
+  | "unknown_pending_id"
+  | "already_settled"
+  | "expired"
+  | "invalid_choice"
+  | "self_approval_forbidden"
+  | "approver_mismatch"
+  | "no_escalation_route"
+  | "queue_full"
+  | "unknown_step"
+  | "run_aborted"
+  | "message_failed"
+  | "invalid_grant"
+  | "internal";
+
+/** Misuse, a refused decision or a bad file. */
+export interface ErrorData {
+  code: ErrorCode;
+  /** One line, which names the cause. */
+  message: string;
+  /** Every problem in a policy file. */
+  diagnostics: Diagnostic[];
+  details: ErrorDetails | null;
+}
+
+/** What an error knows beyond its message. Fields that do not apply are absent. */
+export interface ErrorDetails {
+  /** False for an answer that came too late. */
+  answer_recorded?: boolean | null;
+  /** The deadline that an answer missed, in Unix milliseconds. */
+  expired_at?: number | null;
+  input_errors?: InputError[] | null;
+  overdue_ms?: number | null;
+}
+
+/** What happened. */
+export type EventType =
+  | "call_denied"
+  | "call_allowed"
+  | "call_claimed"
+  | "grant_issued"
+  | "call_completed"
+  | "call_reconciled"
+  | "evaluated"
+  | "conflict_blocked"
+  | "memory_conflict_lookup_failed"
+  | "pending_created"
+  | "approval_notification"
+  | "reminder_due"
+  | "approval_decided"
+  | "rejection_decided"
+  | "escalation_decided"
+  | "step_answered"
+  | "cancelled"
+  | "policy_changed"
+  | "tool_registered"
+  | "switch_changed"
+  | "conflict_set"
+  | "conflict_cleared"
+  | "audit_pruned"
+  | "claim_refused"
+  | "approval_lapsed"
+  | "claim_lapsed"
+  | "late_report"
+  | "vote_recorded"
+  | "timeout_fallback"
+  | "gate_expired";
+
+/** A tool call, as people see it. */
+export interface ExecutionEntry {
+  /** Names one tool call, through all its retries. */
+  execution_id: string;
+  status: Status;
+  tool: string;
+  agent: string;
+  on_behalf_of: string | null;
+  /** With `secret` fields masked. Null once a call that needed no approval has finished. */
+  args: unknown;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  fingerprint: string | null;
+  rule: string | null;
+  /** Names one gate. */
+  pending_id: string | null;
+  code: string | null;
+  message: string | null;
+  origin: Origin | null;
+  rationale: string | null;
+  submitted_at_ms: number;
+  ended_at_ms: number | null;
+}
+
+/** How a policy is written. */
+export type Format = "json" | "toml" | "yaml" | "workflow";
+
+/** A gate, open or settled. */
+export interface GateState {
+  /** Names one gate. */
+  pending_id: string;
+  /** Names what the audit is about: a call, an action, a step or a change of settings. */
+  action_id: string;
+  subject: SubjectKind;
+  /** The name of the tool, action or step. */
+  action: string;
+  /** Who asked. It never stands in for the approver. */
+  actor_id: string;
+  risk_tier: RiskTier;
+  requested_approver: string | null;
+  approval_recipient: string | null;
+  approval_channel: string | null;
+  /** The notifier's own reference. It does not say that anyone has read the request. */
+  approval_route_id: string | null;
+  approval_delivery_id: string | null;
+  approval_url: string | null;
+  created_at_ms: number;
+  deadline_at_ms: number | null;
+  /** The deadline came before any answer. */
+  expired: boolean;
+  /** The actor's own words, with hidden characters escaped. */
+  rationale: string | null;
+  origin: Origin | null;
+  /** The gate's question, with hidden characters escaped. */
+  message: string | null;
+  choices: string[];
+  /** The ids that may decide. If empty, anyone may who is not a party. */
+  approvers: string[];
+  self_confirm: boolean;
+  quorum: number;
+  votes: Vote[];
+  owner: string | null;
+  resolution_messages: Record<string, string>;
+  on_expiry: OnExpiry | null;
+  default_choice: string | null;
+  reminder_seconds: number | null;
+  reminder_max: number;
+  /** Names one tool call, through all its retries. */
+  execution_id: string | null;
+  tool: string | null;
+  on_behalf_of: string | null;
+  /** The exact arguments, with `secret` fields masked. */
+  args: unknown;
+  /** `args` as JSON text that is safe to show: hidden characters are escaped. */
+  args_display: string | null;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  fingerprint: string | null;
+  rule: string | null;
+  entity: string | null;
+  topic: string | null;
+  run_id: string | null;
+  step: string | null;
+  /** Any JSON value, held as its canonical text. Clones share the text. */
+  preview: unknown;
+  /** `preview` as JSON text that is safe to show. */
+  preview_display: string | null;
+  status: GateStatus;
+  settlement: Settlement | null;
+}
+
+/** Where a gate stands. */
+export type GateStatus = "open" | "cancelled" | "answered" | "escalated" | "expired";
+
+/** One change of state. */
+export interface GatingAuditEntry {
+  /** Names what the audit is about: a call, an action, a step or a change of settings. */
+  action_id: string;
+  /** The agent, actor or run; for a change of settings, whoever made it, or `host`. */
+  actor_id: string;
+  /** Names one audit entry, and serves as a cursor. */
+  audit_id: string;
+  detail: AuditDetail;
+  event_type: EventType;
+  /** Names one tool call, through all its retries. */
+  execution_id: string | null;
+  origin: Origin | null;
+  outcome: GatingOutcome;
+  /** Names one gate. */
+  pending_id: string | null;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  previous_hash: string;
+  /** For a call or a step: `r3` if it waited for a person, and otherwise `r0`. */
+  risk_tier: RiskTier;
+  /** The entry's place in the chain, from 1. */
+  sequence: number;
+  timestamp_ms: number;
+  /** The fingerprint of this entry without its `hash`. */
+  hash: string;
+}
+
+/** What came of an answer. */
+export interface GatingDecideResult {
+  /** Names one gate. */
+  pending_id: string;
+  /** Names what the audit is about: a call, an action, a step or a change of settings. */
+  action_id: string;
+  /** Names one tool call, through all its retries. */
+  execution_id: string | null;
+  approver_id: string;
+  decision: string;
+  outcome: GatingOutcome;
+  decided_at_ms: number;
+  reason: string | null;
+  /** The gate that took over, after an escalation. */
+  next_pending_id: string | null;
+  /** Why an approved action is still only a draft. */
+  fallback_reason: Cause | null;
+  /** How many more people must give this answer. */
+  votes_needed: number;
+  /** False for a late answer that equals the default which settled the step. */
+  answer_recorded: boolean;
+  /** The deadline that a late answer missed, in Unix milliseconds. */
+  expired_at: number | null;
+  overdue_ms: number | null;
+  /** Null while the gate waits for more votes. */
+  settlement: Settlement | null;
+}
+
+/** Whether an action may be taken. `allowed` does not say that it was. */
+export interface GatingEvaluateResult {
+  /** Names what the audit is about: a call, an action, a step or a change of settings. */
+  action_id: string;
+  action: string;
+  actor_id: string;
+  /** The tier that was applied. */
+  risk_tier: RiskTier;
+  outcome: GatingOutcome;
+  /** Names one gate. */
+  pending_id: string | null;
+  /** Why the outcome is `safe_draft`. */
+  fallback_reason: Cause | null;
+}
+
+/** What an evaluation, a decision or an audited event led to. */
+export type GatingOutcome =
+  | "allowed"
+  | "allowed_with_audit"
+  | "pending_approval"
+  | "denied"
+  | "approved"
+  | "running"
+  | "succeeded"
+  | "failed"
+  | "unknown"
+  | "rejected"
+  | "expired"
+  | "safe_draft"
+  | "answered"
+  | "aborted"
+  | "applied";
+
+/** A gate, as an approver sees it. A field that is unknown, or another subject's, is null. */
+export interface GatingPendingEntry {
+  /** Names one gate. */
+  pending_id: string;
+  /** Names what the audit is about: a call, an action, a step or a change of settings. */
+  action_id: string;
+  subject: SubjectKind;
+  /** The name of the tool, action or step. */
+  action: string;
+  /** Who asked. It never stands in for the approver. */
+  actor_id: string;
+  risk_tier: RiskTier;
+  requested_approver: string | null;
+  approval_recipient: string | null;
+  approval_channel: string | null;
+  /** The notifier's own reference. It does not say that anyone has read the request. */
+  approval_route_id: string | null;
+  approval_delivery_id: string | null;
+  approval_url: string | null;
+  created_at_ms: number;
+  deadline_at_ms: number | null;
+  /** The deadline came before any answer. */
+  expired: boolean;
+  /** The actor's own words, with hidden characters escaped. */
+  rationale: string | null;
+  origin: Origin | null;
+  /** The gate's question, with hidden characters escaped. */
+  message: string | null;
+  choices: string[];
+  /** The ids that may decide. If empty, anyone may who is not a party. */
+  approvers: string[];
+  self_confirm: boolean;
+  quorum: number;
+  votes: Vote[];
+  owner: string | null;
+  resolution_messages: Record<string, string>;
+  on_expiry: OnExpiry | null;
+  default_choice: string | null;
+  reminder_seconds: number | null;
+  reminder_max: number;
+  /** Names one tool call, through all its retries. */
+  execution_id: string | null;
+  tool: string | null;
+  on_behalf_of: string | null;
+  /** The exact arguments, with `secret` fields masked. */
+  args: unknown;
+  /** `args` as JSON text that is safe to show: hidden characters are escaped. */
+  args_display: string | null;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  fingerprint: string | null;
+  rule: string | null;
+  entity: string | null;
+  topic: string | null;
+  run_id: string | null;
+  step: string | null;
+  /** Any JSON value, held as its canonical text. Clones share the text. */
+  preview: unknown;
+  /** `preview` as JSON text that is safe to show. */
+  preview_display: string | null;
+}
+
+/** What a grant says. An executor runs each `execution_id` once. */
+export interface GrantClaims {
+  iss: string;
+  /** Names one tool call, through all its retries. */
+  execution_id: string;
+  tool: string;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  fingerprint: string;
+  agent: string;
+  on_behalf_of: string | null;
+  /** In Unix seconds. */
+  iat: number;
+  exp: number;
+}
+
+/** What a guard made of a step's choice. */
+export interface GuardOutcome {
+  name: string;
+  passed: boolean;
+  /** The guard's `abort_message`, if it aborted the run. */
+  abort_message: string | null;
+}
+
+/** One fault in a call's arguments. It never quotes a value, which may be secret. */
+export interface InputError {
+  /** A JSON Pointer to the field; empty for the whole value. */
+  path: string;
+  code: string;
+  message: string;
+}
+
+/** A policy or a tool that is now in force. */
+export interface Installed {
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  version: string;
+  /** The waiting and approved calls that the change ended. */
+  cancelled: string[];
+}
+
+/** An Ed25519 public key, as RFC 8037 writes it. */
+export interface Jwk {
+  kty: string;
+  crv: string;
+  x: string;
+  /** The key's RFC 7638 thumbprint. */
+  kid: string;
+}
+
+/** What a host's notifier is given. */
+export interface Notification {
+  kind: NotificationKind;
+  /** Which reminder this is, from 1. */
+  reminder: number | null;
+  gate: GatingPendingEntry;
+}
+
+/** Why people are told about a gate. */
+export type NotificationKind = "opened" | "escalated" | "reminder";
+
+/** What happens to a step's gate when its time is up. */
+export type OnExpiry = "settle_default" | "abort";
+
+/** The conversation that a request came from. */
+export interface Origin {
+  conversation_id: string | null;
+  /** Whose conversation it is. Viewers can be limited to some identities. */
+  identity: string;
+  interaction_id: string | null;
+}
+
+/** The answer to a tool call. */
+export interface Outcome {
+  status: Status;
+  /** Names one tool call, through all its retries. */
+  execution_id: string;
+  /** The call's gate, if it needed approval. */
+  pending_id: string | null;
+  /** What the tool returned, limited to its `output` fields. */
+  result: unknown;
+  /** A stable word for why the call did not simply succeed. */
+  code: string | null;
+  message: string | null;
+  /** Where a person can decide, while the call waits. */
+  approval_url: string | null;
+  input_errors: InputError[] | null;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  fingerprint: string | null;
+  /** The id of the rule that decided. */
+  rule: string | null;
+  /** How long after a `rate_limited` or `quota_exceeded` call another could pass. */
+  retry_after_ms: number | null;
+}
+
+/** A policy, and all that is needed to load it again. */
+export interface PolicyDescription {
+  /** A hash of its meaning, which comments, layout and format do not change. */
+  version: string;
+  text: string;
+  format: Format;
+  /** The host's own tools. */
+  tools: ToolDefinition[];
+  warnings: Diagnostic[];
+}
+
+/** Where the thing that is waited for stands. */
+export interface ProgressReport {
+  outcome: Outcome | null;
+  gate: GateState | null;
+  /** When to ask again. Null once the wait is over. */
+  retry_after_ms: number | null;
+}
+
+/** A gate that is still waiting. */
+export interface Reminder {
+  /** Which reminder this is, from 1. Of several that are due, only the last is given. */
+  reminder: number;
+  gate: GatingPendingEntry;
+}
+
+/** What settled a gate. */
+export type ResolvedBy = "person" | "timeout" | "cancellation";
+
+/** How much care an action needs. */
+export type RiskTier = "r0" | "r1" | "r2" | "r3";
+
+/** What a switch turns off. */
+export type Scope = "everything" | "tool" | "agent" | "person";
+
+/** How a gate ended. It never changes. */
+export interface Settlement {
+  resolved_by: ResolvedBy;
+  /** The answer that stands: a person's, or a step's default. */
+  choice: string | null;
+  /** Who gave the last answer, or cancelled. */
+  approver_id: string | null;
+  reason: string | null;
+  settled_at_ms: number;
+  /** What it meant for the call, the action or the run. */
+  outcome: GatingOutcome;
+  code: Cause | null;
+  /** The gate's own text for the choice. */
+  resolution_message: string | null;
+  /** The operation that carried out a step's expiry. */
+  enacted_via: string | null;
+  /** The gate that took over, after an escalation. */
+  next_pending_id: string | null;
+  /** What each guard on a step's choice decided. */
+  guards: GuardOutcome[];
+}
+
+/** Whether a problem stops a policy from loading. */
+export type Severity = "error" | "warning";
+
+/** Where a tool call stands. */
+export type Status =
+  | "succeeded"
+  | "failed"
+  | "denied"
+  | "pending_approval"
+  | "approved"
+  | "running"
+  | "unknown"
+  | "rejected"
+  | "expired";
+
+/** What a gate holds back. */
+export type SubjectKind = "call" | "action" | "step";
+
+/** What a sweep did, or would do. */
+export interface SweepReport {
+  dry_run: boolean;
+  /** The gates that their deadline settled. */
+  expired: GateState[];
+  /** The calls whose approval or lease ran out. */
+  lapsed: Outcome[];
+  reminders: Reminder[];
+  /** When a sweep will next have something to do, if nothing else happens. */
+  next_due_at_ms: number | null;
+}
+
+/** A switch that is now in force. */
+export interface Switched {
+  /** The waiting and approved calls that the change ended. */
+  cancelled: string[];
+}
+
+/** A tool as the host knows it. An entry of an MCP tool list is read as it is. */
+export interface ToolDefinition {
+  name: string;
+  /** The JSON Schema of the arguments. */
+  input: unknown;
+  kind: ToolKind | null;
+  description: string | null;
+  /** Running the same call twice does no harm. */
+  idempotent: boolean | null;
+}
+
+/** Whether running a tool changes anything. */
+export type ToolKind = "read" | "write";
+
+/** A tool as an agent is shown it. */
+export interface ToolListing {
+  name: string;
+  kind: ToolKind;
+  description: string | null;
+  /** The JSON Schema of the arguments. */
+  input: unknown;
+  idempotent: boolean;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  version: string;
+}
+
+/** What a policy says of a call. */
+export interface Verdict {
+  effect: Effect;
+  /** The id of the rule that decided, if one did. */
+  rule: string | null;
+  /** Why the call is denied. */
+  code: DenialCode | null;
+  message: string | null;
+  /** The SHA-256 of the canonical arguments. */
+  fingerprint: string | null;
+  /** The canonical arguments: what the rules saw, and what the tool must be given. */
+  args: unknown;
+  input_errors: InputError[] | null;
+}
+
+/** The result of checking the audit. */
+export interface Verification {
+  /** The status is `intact`. */
+  ok: boolean;
+  status: ChainStatus;
+  message: string | null;
+  /** How many entries were found sound. */
+  entries: number;
+  /** The last of them. */
+  checkpoint: Checkpoint;
+}
+
+/** One person's answer. */
+export interface Vote {
+  approver_id: string;
+  groups: string[];
+  choice: string;
+  reason: string | null;
+  decided_at_ms: number;
+}
+
+/** Asks for audit entries: those after a cursor or, without one, the newest. */
+export interface Audit {
+  after_audit_id?: string | null | undefined;
+  /** Only this execution's entries: its timeline. */
+  execution_id?: string | null | undefined;
+  /** From 1 to 500; 50 unless given. */
+  limit?: number | null | undefined;
+  /** The origin identities that the viewer may see. Entries with no origin are always shown. */
+  origins?: readonly string[] | null | undefined;
+}
+
+/** Ends a call that is waiting or approved, as `rejected`. */
+export interface Cancel {
+  execution_id: string;
+  /** Who cancelled, for the audit. */
+  by?: string | null | undefined;
+  reason?: string | null | undefined;
+}
+
+/** Closes an open gate with no answer. Its call is rejected, its action a draft, or its run aborted. */
+export interface CancelGate {
+  pending_id: string;
+  /** Who cancelled, for the audit. */
+  by?: string | null | undefined;
+  reason?: string | null | undefined;
+}
+
+/** One link of the chain. Kept outside the store, it shows later whether history was rewritten. */
+export interface CheckpointInput {
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  hash: string;
+  sequence: number;
+}
+
+/** Asks for the right to run an allowed or approved call. */
+export interface Claim {
+  execution_id: string;
+  /** The tool that the claimer is about to run. Another tool's execution is refused. */
+  tool?: string | null | undefined;
+}
+
+/** The claimer's report. Without an `error`, the call succeeded. */
+export interface Complete {
+  execution_id: string;
+  token: string;
+  error?: ToolFailure | null | undefined;
+  /** A value from an agent or a tool. If it has no canonical form, that is an outcome and no error. */
+  result?: unknown;
+}
+
+/** Says that the stored policy is still current, which restarts the `freshness` times. */
+export type ConfirmPolicy = Record<string, never>;
+
+/** Asks for every conflict in the ledger. */
+export type Conflicts = Record<string, never>;
+
+/** Asks for the stored policy. */
+export type CurrentPolicy = Record<string, never>;
+
+/** A person's answer. The host has authenticated them. */
+export interface Decide {
+  pending_id: string;
+  approver_id: string;
+  /** One of the gate's choices, or `escalate`. */
+  decision: string;
+  /** The person's groups, for the policy's `approvers` bindings. */
+  groups?: readonly string[] | null | undefined;
+  reason?: string | null | undefined;
+}
+
+/** Asks what a policy was made from. */
+export type Describe = Record<string, never>;
+
+/** An action that an actor means to take. */
+export interface Evaluate {
+  action: string;
+  actor_id: string;
+  /** `r0` to `r3`. The policy's `actions` overrides it. */
+  risk_tier: string;
+  approval_channel?: string | null | undefined;
+  /** With `approval_channel`, whom the notifier should tell. */
+  approval_recipient?: string | null | undefined;
+  /** 60 s unless given; kept between 1 s and 7 days. */
+  approval_timeout_ms?: number | null | undefined;
+  /** With `topic`, the memory that the action rests on. */
+  entity?: string | null | undefined;
+  origin?: OriginInput | null | undefined;
+  rationale?: string | null | undefined;
+  /** The only id that may decide. */
+  requested_approver?: string | null | undefined;
+  topic?: string | null | undefined;
+}
+
+/** Lists executions, oldest first. */
+export interface Executions {
+  /** The last one of the previous page. */
+  after_execution_id?: string | null | undefined;
+  agent?: string | null | undefined;
+  /** All of them, unless given. */
+  limit?: number | null | undefined;
+  status?: Status | null | undefined;
+}
+
+/** What an error from a tool can mean. */
+export type Failure = "failed" | "unknown";
+
+/** What a person can find out about an `unknown` call. */
+export type Finding = "succeeded" | "failed";
+
+/** Asks for one gate, open or settled. */
+export interface GateById {
+  pending_id: string;
+}
+
+/** Asks for a compact EdDSA JWS for a call that is running. */
+export interface Grant {
+  execution_id: string;
+  token: string;
+}
+
+/** Asks for the public key that verifies this store's grants. */
+export type GrantKey = Record<string, never>;
+
+/** An Ed25519 public key, as RFC 8037 writes it. */
+export interface JwkInput {
+  kty: string;
+  crv: string;
+  x: string;
+  /** The key's RFC 7638 thumbprint. */
+  kid?: string | undefined;
+}
+
+/** Asks for the checkpoint of the newest entry. */
+export type NewestCheckpoint = Record<string, never>;
+
+/** A run has reached a step. Asking again gives the same gate, or its settlement. */
+export interface OpenGate {
+  run_id: string;
+  step: string;
+  /** Who asks, for the audit; the run unless given. */
+  actor_id?: string | null | undefined;
+  origin?: OriginInput | null | undefined;
+  /** What the person is deciding about. */
+  preview?: unknown;
+  /** What the gate's message refers to. */
+  values?: unknown;
+}
+
+/** The conversation that a request came from. */
+export interface OriginInput {
+  /** Whose conversation it is. Viewers can be limited to some identities. */
+  identity: string;
+  conversation_id?: string | null | undefined;
+  interaction_id?: string | null | undefined;
+}
+
+/** Lists open gates, oldest first. */
+export interface Pending {
+  /** The last one of the previous page. */
+  after_pending_id?: string | null | undefined;
+  /** All of them, unless given. */
+  limit?: number | null | undefined;
+  /** The origin identities that the viewer may see. Gates with no origin are always shown. */
+  origins?: readonly string[] | null | undefined;
+}
+
+/** One step of waiting for a call or a gate. It follows escalations. */
+export interface Progress {
+  /** An execution's id, or a gate's. */
+  id: string;
+}
+
+/** Removes the oldest entries, up to the first that is not before a time. The rest still verifies. */
+export interface PruneAudit {
+  before_ms: number;
+}
+
+/** Settles an `unknown` call, once a person has checked what happened. */
+export interface Reconcile {
+  execution_id: string;
+  status: Finding;
+  /** Who checked, for the audit. */
+  by?: string | null | undefined;
+  reason?: string | null | undefined;
+  /** A value from an agent or a tool. If it has no canonical form, that is an outcome and no error. */
+  result?: unknown;
+}
+
+/** How a notifier's call went. */
+export interface RecordNotification {
+  pending_id: string;
+  /**
+   * What it returned: `false`, a disposition, `{disposition?, route_id?, delivery_id?}`, or
+   * anything else for `acknowledged`.
+   */
+  delivery?: unknown;
+  /** Present if it failed. The text is not kept, since it may hold a webhook's address. */
+  error?: string | null | undefined;
+}
+
+/** Gives a tool its schema, kind and description, where the policy does not. */
+export type RegisterTool = ToolDefinitionInput;
+
+/** Says that the claimer is still at work, which extends its lease. */
+export interface Renew {
+  execution_id: string;
+  token: string;
+}
+
+/** Records a conflict, or clears it. */
+export interface SetConflict {
+  entity: string;
+  topic: string;
+  /** False clears it. */
+  active?: boolean | null | undefined;
+  reason?: string | null | undefined;
+}
+
+/** Switches a tool, an agent or a person on or off; with none of them, everything. */
+export interface SetEnabled {
+  enabled: boolean;
+  agent?: string | null | undefined;
+  /** Who made the change, for the audit. */
+  by?: string | null | undefined;
+  person?: string | null | undefined;
+  tool?: string | null | undefined;
+}
+
+/** Replaces the stored policy. Registered tools stay. */
+export interface SetPolicy {
+  text: string;
+  /** Who made the change, for the audit. */
+  by?: string | null | undefined;
+  format?: Format | null | undefined;
+  /** Tools to register with it. */
+  tools?: readonly ToolDefinitionInput[] | null | undefined;
+}
+
+/** Submits a call and, if it may run, claims it in the same transaction. */
+export type Start = Submit;
+
+/** Asks where a call stands. */
+export interface StatusOf {
+  execution_id: string;
+  /** The agent that asks. Another agent's execution does not exist for it. */
+  agent?: string | null | undefined;
+}
+
+/** A tool call. */
+export interface Submit {
+  tool: string;
+  agent: string;
+  /** A value from an agent or a tool. If it has no canonical form, that is an outcome and no error. */
+  args?: unknown;
+  /** The model's raw JSON text, in place of `args`. */
+  args_json?: string | null | undefined;
+  /** What the host knows, for rules to test as `context.…`. */
+  context?: unknown;
+  /** With the same key, the same call names the same execution. */
+  idempotency_key?: string | null | undefined;
+  /** The person that the agent works for. */
+  on_behalf_of?: string | null | undefined;
+  origin?: OriginInput | null | undefined;
+  /** The agent's reason, shown to approvers. */
+  rationale?: string | null | undefined;
+}
+
+/** Settles everything that is due, and gives the reminders that are. */
+export interface Sweep {
+  /** Says what would happen, and changes nothing. */
+  dry_run?: boolean | null | undefined;
+}
+
+/** Asks for a snapshot. Taking one commits nothing. */
+export type TakeSnapshot = Record<string, never>;
+
+/** A tool as the host knows it. An entry of an MCP tool list is read as it is. */
+export interface ToolDefinitionInput {
+  name: string;
+  description?: string | null | undefined;
+  /** Running the same call twice does no harm. */
+  idempotent?: boolean | null | undefined;
+  /** The JSON Schema of the arguments. */
+  input?: unknown;
+  kind?: ToolKind | null | undefined;
+}
+
+/** An error from a tool. With neither `code` nor `status`, a write's outcome is `unknown`. */
+export interface ToolFailure {
+  /** The tool's own code, which says that it knows that the call failed. */
+  code?: string | null | undefined;
+  message?: string | undefined;
+  /** The host's own judgement, which comes before all else. */
+  status?: Failure | null | undefined;
+}
+
+/** Asks for the declared and registered tools that an agent could run. */
+export interface Tools {
+  agent?: string | null | undefined;
+}
+
+/** Checks every entry that is kept. */
+export interface Verify {
+  /** One that was kept elsewhere. It also reveals a chain that was written anew or cut short. */
+  checkpoint?: CheckpointInput | null | undefined;
+}
+
+/** Checks a grant against the call that an executor is about to run. */
+export interface VerifyGrant {
+  grant: string;
+  key: JwkInput;
+  tool: string;
+  /** The arguments that were received, or else their `fingerprint`. */
+  args?: unknown;
+  execution_id?: string | null | undefined;
+  /** A SHA-256 value, written as 64 lowercase hex digits. */
+  fingerprint?: string | null | undefined;
+}
+
+/** Each operation's request and answer. */
+export interface Operations {
+  verify_grant: { request: VerifyGrant; answer: GrantClaims };
+  describe: { request: Describe; answer: PolicyDescription };
+  tools: { request: Tools; answer: ToolListing[] };
+  submit: { request: Submit; answer: Outcome };
+  start: { request: Start; answer: Claimed };
+  claim: { request: Claim; answer: Claimed };
+  renew: { request: Renew; answer: Outcome };
+  complete: { request: Complete; answer: Outcome };
+  grant: { request: Grant; answer: string };
+  grant_key: { request: GrantKey; answer: Jwk };
+  status: { request: StatusOf; answer: Outcome };
+  executions: { request: Executions; answer: ExecutionEntry[] };
+  cancel: { request: Cancel; answer: Outcome };
+  reconcile: { request: Reconcile; answer: Outcome };
+  pending: { request: Pending; answer: GatingPendingEntry[] };
+  gate: { request: GateById; answer: GateState };
+  decide: { request: Decide; answer: GatingDecideResult };
+  cancel_gate: { request: CancelGate; answer: GateState };
+  progress: { request: Progress; answer: ProgressReport };
+  record_notification: { request: RecordNotification; answer: null };
+  sweep: { request: Sweep; answer: SweepReport };
+  evaluate: { request: Evaluate; answer: GatingEvaluateResult };
+  set_conflict: { request: SetConflict; answer: null };
+  conflicts: { request: Conflicts; answer: Conflict[] };
+  open_gate: { request: OpenGate; answer: GateState | null };
+  audit: { request: Audit; answer: AuditPage };
+  verify: { request: Verify; answer: Verification };
+  checkpoint: { request: NewestCheckpoint; answer: Checkpoint };
+  prune_audit: { request: PruneAudit; answer: number };
+  register_tool: { request: RegisterTool; answer: Installed };
+  policy: { request: CurrentPolicy; answer: PolicyDescription };
+  set_policy: { request: SetPolicy; answer: Installed };
+  confirm_policy: { request: ConfirmPolicy; answer: null };
+  set_enabled: { request: SetEnabled; answer: Switched };
+  gating_state_snapshot: { request: TakeSnapshot; answer: string };
+}

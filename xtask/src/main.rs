@@ -1,0 +1,37 @@
+//! `cargo run -p xtask -- types` writes the SDKs' types from the core's. With `--check`, it only
+//! says whether the committed files are current.
+
+mod python;
+mod typescript;
+mod wire;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+const COMMAND: &str = "cargo run -p xtask -- types";
+const LINE_WIDTH: usize = 100;
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let only_checks = match arguments.join(" ").as_str() {
+        "types" => false,
+        "types --check" => true,
+        _ => bail!("usage: {COMMAND} [--check]"),
+    };
+    let wire = wire::Wire::of_core()?;
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    for (name, text) in [
+        ("bindings/typescript/src/generated.ts", typescript::write(&wire)),
+        ("bindings/python/python/gatewright/types.py", python::write(&wire)),
+    ] {
+        if only_checks {
+            let committed = fs::read_to_string(root.join(name))?;
+            ensure!(committed.lines().eq(text.lines()), "{name} is out of date; run `{COMMAND}`");
+        } else {
+            fs::write(root.join(name), text)?;
+        }
+    }
+    Ok(())
+}
