@@ -1,6 +1,6 @@
 //! The way in for every host's values.
 
-use super::document::{Content, Slot, sort_members};
+use super::document::{Content, Slot, place_members, sort_members};
 use super::{Document, Flaw, InputError, Number, Sent, Span, Trail, View, flaw};
 use crate::limits::{MAX_ARGUMENT_BYTES, MAX_DEPTH, MAX_ENVELOPE_BYTES, MAX_ENVELOPE_DEPTH};
 
@@ -281,9 +281,13 @@ impl Builder {
     pub fn close(&mut self) -> Result<(), Halt> {
         let frame = self.frames.pop().ok_or_else(unbalanced)?;
         let children = &mut self.pending[frame.first_child..];
-        let has_duplicates = frame.is_object && sort_members(children, &self.document.text);
-        let span = Span::new(self.document.slots.len(), children.len());
-        self.document.slots.extend_from_slice(children);
+        let Document { slots, text } = &mut self.document;
+        let span = Span::new(slots.len(), children.len());
+        let mut has_duplicates = false;
+        if !frame.is_object || place_members(children, text, slots).is_none() {
+            has_duplicates = frame.is_object && sort_members(children, text);
+            slots.extend_from_slice(children);
+        }
         self.pending.truncate(frame.first_child);
         if has_duplicates {
             let index = self.record(Flaw::DuplicateKey);

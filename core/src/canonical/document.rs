@@ -130,6 +130,41 @@ pub(super) fn sort_members(members: &mut [Slot], text: &str) -> bool {
     has_duplicates
 }
 
+/// Appends an object's members to `sorted` in order, if they are few and the first eight bytes of
+/// their keys are ASCII and differ. Counting the smaller keys takes no branch that could be missed.
+#[inline]
+pub(super) fn place_members(members: &[Slot], text: &str, sorted: &mut Vec<Slot>) -> Option<()> {
+    const FEW: usize = 16;
+    const NOT_ASCII: u64 = u64::from_ne_bytes([0x80; 8]);
+
+    let mut heads = [0; FEW];
+    let heads = heads.get_mut(..members.len())?;
+    for (head, member) in heads.iter_mut().zip(members) {
+        *head = first_bytes(text, member.key);
+    }
+    let mut order = [u8::MAX; FEW];
+    for (index, head) in heads.iter().enumerate() {
+        order[heads.iter().filter(|other| *other < head).count()] = index as u8;
+    }
+    let order = &order[..members.len()];
+    // Equal heads take the same place, and leave another empty.
+    if order.contains(&u8::MAX) || heads.iter().any(|head| head & NOT_ASCII != 0) {
+        return None;
+    }
+    sorted.extend(order.iter().map(|index| members[usize::from(*index)]));
+    Some(())
+}
+
+/// Up to eight bytes of a span, as a number that orders as they do.
+#[inline]
+fn first_bytes(text: &str, span: Span) -> u64 {
+    let rest = &text.as_bytes()[span.start as usize..];
+    let bytes = rest.first_chunk().copied().unwrap_or_else(|| {
+        std::array::from_fn(|index| rest.get(index).copied().unwrap_or_default())
+    });
+    u64::from_be_bytes(bytes) & !u64::MAX.unbounded_shr(8 * span.len.min(8))
+}
+
 /// A handle on one value of a document.
 #[derive(Debug, Clone, Copy)]
 pub struct Value<'a> {
@@ -150,7 +185,7 @@ pub enum View<'a> {
 
 impl<'a> Value<'a> {
     /// What the value is.
-    #[inline]
+    #[inline(always)]
     pub fn view(self) -> View<'a> {
         let children = |span: Span| Children {
             document: self.document,
@@ -206,7 +241,7 @@ impl<'a> Value<'a> {
 
 impl<'a> View<'a> {
     /// An object's member by its key, or a list's item by its index in decimal.
-    #[inline]
+    #[inline(always)]
     pub fn child(self, name: &str) -> Option<Value<'a>> {
         match self {
             Self::Object(members) => members.member(name),

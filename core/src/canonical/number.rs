@@ -161,6 +161,7 @@ impl fmt::Display for Number {
 impl Eq for Number {}
 
 impl Ord for Number {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         // A double is never equal to an integer here, so a tie after rounding means that the
         // double lies just beyond 64 bits.

@@ -55,12 +55,19 @@ struct Writer<'a> {
 impl Writer<'_> {
     #[inline(always)]
     fn text(&mut self, span: Span) {
-        let text = self.document.text_at(span);
+        let start = span.start as usize;
         self.out.push('"');
         if self.may_escape {
-            write_escaped(text, &mut self.out);
+            write_escaped(self.document.text_at(span), &mut self.out);
+        } else if span.len as usize <= STRIDE
+            && let Some(stride) = self.document.text.get(start..start + STRIDE)
+        {
+            // A copy of a fixed length is two instructions, and any other is a call.
+            let end = self.out.len() + span.len as usize;
+            self.out.push_str(stride);
+            self.out.truncate(end);
         } else {
-            self.out.push_str(text);
+            self.out.push_str(self.document.text_at(span));
         }
         self.out.push('"');
     }
@@ -100,7 +107,7 @@ impl Document {
         let mut writer = Writer {
             document: self,
             may_escape: self.text.as_bytes().chunks(8 * STRIDE).any(any_needs_escape),
-            out: String::with_capacity(self.text.len() * 9 / 8 + self.slots.len() * 12),
+            out: String::with_capacity(self.text.len() * 9 / 8 + self.slots.len() * 12 + STRIDE),
         };
         writer.value(&self.slots[0]);
         writer.out

@@ -187,7 +187,9 @@ impl Transaction<'_> {
             (None, name @ Some(_), None) => (Scope::Agent, name),
             (None, None, name @ Some(_)) => (Scope::Person, name),
             _ => {
-                return Err(Error::invalid_request("give only one of `tool`, `agent` and `person`"));
+                return Err(Error::invalid_request(
+                    "give only one of `tool`, `agent` and `person`",
+                ));
             }
         };
         check_name(&scope.to_string(), &name)?;

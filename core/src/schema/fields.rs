@@ -249,6 +249,9 @@ impl InputSchema {
         args: &Document,
         errors: &mut Vec<InputError>,
     ) -> Sent<()> {
+        if !self.shape().may_refuse_fields {
+            return Ok(());
+        }
         let mut search =
             UnknownFields { budget: Budget::for_document(args), errors, room: MAX_INPUT_ERRORS };
         search.search(self.root(), args.root(), &Trail::Root);

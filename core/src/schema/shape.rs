@@ -20,6 +20,8 @@ pub(super) type PartId = usize;
 pub(super) struct Shape {
     pub(super) parts: Vec<Part>,
     pub(super) has_defaults: bool,
+    /// False if every part that lists fields has its own word on the others.
+    pub(super) may_refuse_fields: bool,
 }
 
 /// One subschema.
@@ -75,7 +77,11 @@ impl Shape {
         if parts.iter().any(|part| !part.alternatives.is_empty() || part.conditional.is_some()) {
             record_pointers(schema, &Trail::Root, &reader.ids, &mut parts);
         }
-        Self { has_defaults: parts.iter().any(|part| part.default.is_some()), parts }
+        Self {
+            has_defaults: parts.iter().any(|part| part.default.is_some()),
+            may_refuse_fields: parts.iter().any(|part| part.properties.is_some() && !part.is_open),
+            parts,
+        }
     }
 }
 

@@ -67,7 +67,13 @@ pub(crate) fn fold(text: &str) -> Cow<'_, str> {
 }
 
 /// [`fold`], trimmed: the form in which names and values are compared loosely.
+#[inline]
 pub(crate) fn loose(text: &str) -> Cow<'_, str> {
+    let is_loose = all_bytes(text, |byte| byte.is_ascii_graphic() & !byte.is_ascii_uppercase());
+    if is_loose { Cow::Borrowed(text) } else { loosen(text) }
+}
+
+fn loosen(text: &str) -> Cow<'_, str> {
     match fold(text) {
         Cow::Borrowed(folded) => Cow::Borrowed(folded.trim()),
         owned => then(owned, |folded| Cow::Borrowed(folded.trim())),

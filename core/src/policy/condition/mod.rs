@@ -121,7 +121,7 @@ impl FieldTests {
     }
 
     /// The value that the tests see.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value<'p: 'a, 'a>(
         &'p self,
         sent: Option<View<'a>>,

@@ -110,6 +110,7 @@ impl<'a> Facts<'a> {
 
     /// Counts the work of reading, once for each item of a list, a value from outside that item.
     /// A caller controls both sizes, so the product must be bounded.
+    #[inline]
     pub(super) fn spend(&self, path: &Path, value: View<'_>) -> Result<(), Cause> {
         fn weight(value: View<'_>) -> usize {
             match value {
@@ -139,16 +140,17 @@ impl<'a> Facts<'a> {
     }
 
     /// The value as it was sent.
-    #[inline]
+    #[inline(always)]
     pub(in crate::policy) fn sent(&self, path: &Path) -> Option<View<'a>> {
         match path.root {
             Root::Agent => self.call.agent.map(View::Text),
             Root::OnBehalfOf => self.call.on_behalf_of.map(View::Text),
-            root => path
-                .names
-                .iter()
-                .try_fold(self.start(root)?.view(), |value, name| Some(value.child(name)?.view())),
+            _ => self.follow(path).map(Value::view),
         }
+    }
+
+    fn follow(&self, path: &Path) -> Option<Value<'a>> {
+        path.names.iter().try_fold(self.start(path.root)?, |value, name| value.view().child(name))
     }
 
     /// Why nothing was sent at `path`. Only with [`Cause::Absent`] is it sure that a tool sees nothing.

@@ -8,23 +8,29 @@ use crate::text::quoted;
 pub(in crate::policy) type Truth<Why = Cause> = Result<bool, Why>;
 
 /// True if one is true. Otherwise unsure, for the first reason, if one is unsure.
-#[inline]
+#[inline(always)]
 pub(in crate::policy) fn any<Why>(truths: impl IntoIterator<Item = Truth<Why>>) -> Truth<Why> {
-    let mut so_far = Ok(false);
-    for truth in truths {
-        match truth {
-            Ok(true) => return truth,
-            Err(_) if so_far.is_ok() => so_far = truth,
-            _ => {}
-        }
-    }
-    so_far
+    decided_by(true, truths)
 }
 
 /// False if one is false. Otherwise unsure, for the first reason, if one is unsure.
-#[inline]
+#[inline(always)]
 pub(in crate::policy) fn all<Why>(truths: impl IntoIterator<Item = Truth<Why>>) -> Truth<Why> {
-    not(any(truths.into_iter().map(not)))
+    decided_by(false, truths)
+}
+
+// A reason is large and rare, so it is moved only when there is one.
+#[inline(always)]
+fn decided_by<Why>(decisive: bool, truths: impl IntoIterator<Item = Truth<Why>>) -> Truth<Why> {
+    let mut first_reason = None;
+    for truth in truths {
+        match truth {
+            Ok(holds) if holds == decisive => return Ok(decisive),
+            Err(why) if first_reason.is_none() => first_reason = Some(why),
+            _ => {}
+        }
+    }
+    first_reason.map_or(Ok(!decisive), Err)
 }
 
 #[inline]

@@ -110,12 +110,14 @@ impl Rule {
 
     #[inline]
     pub(super) fn matches(&self, caller: &Caller<'_>, facts: &Facts<'_>) -> Truth<Doubt<'_>> {
-        match (self.selects(caller), &self.when) {
-            (selected @ Ok(false), _) | (selected, None) => selected,
-            (selected, Some(when)) => {
-                facts.renew();
-                all([selected, when.evaluate(facts)])
-            }
+        let holds = || {
+            facts.renew();
+            self.when.as_ref().map_or(Ok(true), |when| when.evaluate(facts))
+        };
+        match self.selects(caller) {
+            Ok(false) => Ok(false),
+            Ok(true) => holds(),
+            unsure => all([unsure, holds()]),
         }
     }
 }
