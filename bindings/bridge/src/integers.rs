@@ -1,0 +1,81 @@
+//! Integers that `JSON.parse` would round.
+//!
+//! Each becomes a string that begins with a lone surrogate, which no real value can hold, and the
+//! whole text gets a leading space. Only such text takes the slow way through a reviver.
+
+use gatewright::canonical::Number;
+
+/// A double prints every shorter integer as itself.
+const FEWEST_DIGITS: usize = 16;
+
+/// JSON text as JavaScript should parse it.
+#[inline]
+pub(crate) fn marked(json: String) -> String {
+    if has_long_digit_run(json.as_bytes()) { mark(&json).unwrap_or(json) } else { json }
+}
+
+/// A long run must cross one of every sixteen bytes, so most bytes are never looked at.
+#[inline]
+fn has_long_digit_run(bytes: &[u8]) -> bool {
+    (FEWEST_DIGITS - 1..bytes.len()).step_by(FEWEST_DIGITS).any(|at| {
+        if !bytes[at].is_ascii_digit() {
+            return false;
+        }
+        let is_digit = |byte: &&u8| byte.is_ascii_digit();
+        let before = bytes[..at].iter().rev().take_while(is_digit).count();
+        before + bytes[at..].iter().take_while(is_digit).count() >= FEWEST_DIGITS
+    })
+}
+
+#[cold]
+fn mark(json: &str) -> Option<String> {
+    let bytes = json.as_bytes();
+    let mut out = String::from(" ");
+    let (mut at, mut copied, mut in_string) = (0, 0, false);
+    while let Some(byte) = bytes.get(at) {
+        let start = at;
+        at += 1;
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => at += 1,
+            b'-' | b'0'..=b'9' if !in_string => {
+                at += bytes[at..].iter().take_while(|byte| !b",]}".contains(byte)).count();
+                let number = &json[start..at];
+                if prints_differently(number) {
+                    out.extend([&json[copied..start], "\"\\ud800", number, "\""]);
+                    copied = at;
+                }
+            }
+            _ => {}
+        }
+    }
+    (copied > 0).then(|| out + &json[copied..])
+}
+
+fn prints_differently(number: &str) -> bool {
+    number.len() >= FEWEST_DIGITS
+        && Number::parse(number).is_ok_and(|exact| Number::from_f64(exact.to_f64()) != Ok(exact))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_integer_that_would_round_is_marked_wherever_it_stands() {
+        for padding in 0..2 * FEWEST_DIGITS {
+            let key = "k".repeat(padding);
+            assert_eq!(
+                marked(format!(r#"{{"{key}\\":-9007199254740993}}"#)),
+                format!(r#" {{"{key}\\":"\ud800-9007199254740993"}}"#)
+            );
+        }
+        assert_eq!(marked("9007199254740993".into()), r#" "\ud8009007199254740993""#);
+    }
+
+    #[test]
+    fn other_numbers_and_digits_in_text_are_left_alone() {
+        let json = r#"[9007199254740992,0.30000000000000004,1e+21,"\":9007199254740993,"]"#;
+        assert_eq!(marked(json.into()), json);
+    }
+}

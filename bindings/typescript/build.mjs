@@ -1,0 +1,137 @@
+// Builds the package into dist/: the addon, the wasm module, one bundle for each kind of host, and
+// the types. `--dev` skips optimization. Every slow step is skipped when its input is unchanged.
+
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+
+const WASM_TARGET = "wasm32-unknown-unknown";
+
+const { dev } = parseArgs({ options: { dev: { type: "boolean" } } }).values;
+const here = dirname(fileURLToPath(import.meta.url));
+const root = join(here, "../..");
+const dist = join(here, "dist");
+
+function fail(message) {
+  console.error(`gatewright: ${message}`);
+  process.exit(1);
+}
+
+/** Runs a program and gives its output. Its progress goes to stderr, which npm leaves free. */
+function run(program, ...args) {
+  const options = { cwd: root, encoding: "utf8", stdio: ["ignore", "pipe", 2], maxBuffer: 1 << 28 };
+  const { status, stdout, error } = spawnSync(program, args, options);
+  if (error?.code === "ENOENT") fail(`building needs ${program}; see https://rustup.rs`);
+  if (status !== 0)
+    fail(`${[program, ...args].join(" ")} failed\n${program === "cargo" ? "" : stdout}`);
+  return stdout;
+}
+
+/** The script behind a development dependency's command. */
+function script(name, command) {
+  try {
+    const paths = createRequire(import.meta.url).resolve.paths(name);
+    const folder = paths.map((path) => join(path, name)).find((path) => fs.existsSync(path));
+    return join(folder, JSON.parse(fs.readFileSync(join(folder, "package.json"))).bin[command]);
+  } catch {
+    return fail(`building needs ${name}; run "npm install"`);
+  }
+}
+
+function ensureWasmTarget() {
+  const libraries = run("rustc", "--print", "target-libdir", "--target", WASM_TARGET).trim();
+  if (!fs.existsSync(libraries)) {
+    fail(`building needs Rust's wasm target; run "rustup target add ${WASM_TARGET}"`);
+  }
+}
+
+/** Builds a crate and gives the path of its program or shared library. */
+function cargoBuild(crate, ...options) {
+  const format = "--message-format=json-render-diagnostics";
+  const lines = run("cargo", "build", "--locked", format, "-p", crate, ...options)
+    .trim()
+    .split("\n");
+  const built = lines.map((line) => JSON.parse(line)).findLast((message) => message.filenames);
+  return built.executable ?? built.filenames.find((file) => /\.(so|dylib|dll|wasm)$/.test(file));
+}
+
+/** Replaces a file, never writing into one that a running process has loaded. */
+function install(source, name) {
+  fs.copyFileSync(source, join(dist, `${name}.new`));
+  fs.renameSync(join(dist, `${name}.new`), join(dist, name));
+}
+
+/** Gives the folder of the bound module and its glue, which are kept beside Cargo's output. */
+function bindWasm(module, wasmOpt) {
+  const folder = join(dirname(module), "bound");
+  const stamp = join(folder, "inputs.sha256");
+  const hash = createHash("sha256");
+  for (const input of [module, fileURLToPath(import.meta.url)]) hash.update(fs.readFileSync(input));
+  const inputs = hash.digest("hex");
+  if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === inputs) return folder;
+
+  fs.rmSync(folder, { recursive: true, force: true });
+  run(cargoBuild("gatewright-wasm-glue"), module, folder);
+  const bound = join(folder, "gatewright_bg.wasm");
+  if (!dev) run(process.execPath, wasmOpt, "-O2", bound, "-o", bound);
+  fs.writeFileSync(stamp, inputs);
+  return folder;
+}
+
+async function bundle(bound) {
+  const { build } = await import("esbuild");
+  const entry = (name) => join(here, `src/entries/${name}.ts`);
+  const common = {
+    bundle: true,
+    target: "es2022",
+    outdir: dist,
+    alias: {
+      "#glue": join(bound, "gatewright.js"),
+      "#wasm-bytes": join(bound, "gatewright_bg.wasm"),
+    },
+    loader: { ".wasm": "base64" },
+    external: ["./gatewright.wasm"],
+    absWorkingDir: root,
+  };
+  await build({
+    ...common,
+    entryPoints: ["web", "workerd"].map(entry),
+    format: "esm",
+    outExtension: { ".js": ".mjs" },
+  });
+  await build({
+    ...common,
+    entryPoints: ["node", "node-wasm"].map(entry),
+    platform: "node",
+    outExtension: { ".js": ".cjs" },
+  });
+}
+
+/** The declarations are CommonJS, which both kinds of module can import. */
+function declareTypes(tsc) {
+  const types = join(dist, "types");
+  fs.rmSync(types, { recursive: true, force: true });
+  const options = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly"];
+  run(process.execPath, tsc, "-p", here, ...options, "--outDir", types);
+  fs.writeFileSync(join(types, "package.json"), '{ "type": "commonjs" }\n');
+}
+
+// Every tool is looked for first, so that a missing one is reported before minutes of compiling.
+const tsc = script("typescript", "tsc");
+const wasmOpt = script("binaryen", "wasm-opt");
+script("esbuild", "esbuild");
+ensureWasmTarget();
+
+const profile = dev ? [] : ["--release"];
+const addon = cargoBuild("gatewright-node", ...profile);
+const bound = bindWasm(cargoBuild("gatewright-wasm", "--target", WASM_TARGET, ...profile), wasmOpt);
+
+fs.mkdirSync(dist, { recursive: true });
+install(addon, `gatewright.${process.platform}-${process.arch}.node`);
+install(join(bound, "gatewright_bg.wasm"), "gatewright.wasm");
+declareTypes(tsc);
+await bundle(bound);

@@ -1,0 +1,13 @@
+// One implementation serves ESM and CommonJS, so a handle from either works in both.
+import sdk from "./node.cjs";
+
+export const {
+  Gatewright,
+  GatewrightError,
+  Policy,
+  ToolError,
+  backendName,
+  canonicalize,
+  fingerprint,
+  verifyGrant,
+} = sdk;

@@ -1,0 +1,67 @@
+/** The two hosts in Node, Bun and Deno. This file is built as CommonJS, beside the binaries. */
+
+import { readFileSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Host, Native } from "../backend.js";
+import { describe, fromNative, GatewrightError, misuse } from "../errors.js";
+import type { Location } from "../types.js";
+import { wasmHost } from "./wasm.js";
+
+type Addon = Native & Pick<Host, "readPolicyFile">;
+
+/** Above the limit for a policy, which Rust enforces. This only spares reading a huge file. */
+const LARGEST_FILE_BYTES = 256 << 20;
+
+/** The addon, unless there is none that loads on this machine. */
+export function addonHost(): Host | undefined {
+  let addon: Addon;
+  try {
+    addon = createRequire(__filename)(`./gatewright.${process.platform}-${process.arch}.node`);
+  } catch {
+    return undefined;
+  }
+  return {
+    name: "addon",
+    native: addon,
+    decode: (bytes) =>
+      /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes,
+    toPath,
+    readPolicyFile(path) {
+      try {
+        return addon.readPolicyFile(path);
+      } catch (thrown) {
+        throw fromNative(thrown);
+      }
+    },
+  };
+}
+
+export function wasmHostWithFiles(): Host {
+  return {
+    ...wasmHost(readFileSync(join(__dirname, "gatewright.wasm"))),
+    toPath,
+    readPolicyFile,
+    namedStore: () => process.env.GATEWRIGHT_STORE || undefined,
+  };
+}
+
+function toPath(location: Location): string {
+  if (typeof location === "string") return location;
+  if (location?.protocol !== "file:") throw misuse("a path must be a string or a file: URL");
+  return fileURLToPath(location.href);
+}
+
+function readPolicyFile(path: string): Uint8Array {
+  try {
+    // Opening a FIFO would wait for a writer.
+    const status = statSync(path);
+    if (!status.isFile()) throw new Error("it is not a regular file");
+    if (status.size > LARGEST_FILE_BYTES) throw new Error("it is too large for a policy");
+    return readFileSync(path);
+  } catch (cause) {
+    const message = `the policy ${JSON.stringify(path)} cannot be read: ${describe(cause)}`;
+    throw new GatewrightError({ code: "invalid_policy", message }, { cause });
+  }
+}

@@ -1,0 +1,19 @@
+//! Writes `gatewright.js` and `gatewright_bg.wasm` for a compiled module.
+
+use std::error::Error;
+
+use wasm_bindgen_cli_support::Bindgen;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let [module, folder] = arguments.as_slice() else {
+        return Err("usage: gatewright-wasm-glue MODULE FOLDER".into());
+    };
+    Bindgen::new()
+        .input_path(module)
+        .out_name("gatewright")
+        .web(true)?
+        .omit_default_module_path(true)
+        .generate(folder)?;
+    Ok(())
+}
