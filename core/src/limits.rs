@@ -29,11 +29,15 @@ pub const MAX_DIAGNOSIS_VISITS: usize = 500_000;
 
 /// How many values, or runs of 16 bytes, one rule may read from outside the list whose items it tests.
 pub const MAX_REF_STEPS: usize = 4_000_000;
+/// How many directories, hosts, commands or fragments a `ref` may lead to.
+pub const MAX_REF_TERMS: usize = 1000;
 
 /// The size of a policy file.
 pub const MAX_POLICY_BYTES: usize = 32 * MIB;
 /// How much YAML aliases may add to a policy, counting text by its bytes and 32 for each value.
 pub const MAX_ALIAS_BYTES: usize = 32 * MIB;
+/// The length of one line in a log of calls.
+pub const MAX_CALL_LINE_BYTES: usize = 4 * MAX_ARGUMENT_BYTES;
 /// How many diagnostics a policy reports.
 pub const MAX_DIAGNOSTICS: usize = 1000;
 

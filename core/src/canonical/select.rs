@@ -11,11 +11,6 @@ impl<'a> Value<'a> {
         self.visit_matching(names, |key, name| key == name, visit);
     }
 
-    /// Visits each value at `names` or at a look-alike of them.
-    pub(crate) fn visit_field_loosely(self, names: &[String], visit: &mut impl FnMut(Self)) {
-        self.visit_matching(names, loosely_equal, visit);
-    }
-
     fn visit_matching(
         self,
         names: &[String],
@@ -37,6 +32,26 @@ impl<'a> Value<'a> {
 }
 
 impl Document {
+    /// What people see in place of a secret.
+    pub(crate) const MASK: &str = "[secret]";
+
+    /// Visits each value at one of `fields`, or at a look-alike of one.
+    pub(crate) fn visit_secrets<'a>(
+        &'a self,
+        fields: &[FieldPath],
+        visit: &mut impl FnMut(Value<'a>),
+    ) {
+        fields.iter().for_each(|field| self.root().visit_matching(&field.0, loosely_equal, visit));
+    }
+
+    /// The same value, with each secret field replaced.
+    pub(crate) fn masked(mut self, fields: &[FieldPath]) -> Self {
+        let mut positions = Vec::new();
+        self.visit_secrets(fields, &mut |value| positions.push(value.position()));
+        positions.into_iter().for_each(|position| self.replace(position, View::Text(Self::MASK)));
+        self
+    }
+
     /// A copy with only these fields. A scalar where a field was expected becomes null.
     pub(crate) fn only(&self, fields: &[FieldPath]) -> Self {
         let fields: Vec<_> = fields.iter().map(|field| field.0.as_slice()).collect();

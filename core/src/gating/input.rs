@@ -43,6 +43,18 @@ impl Origin {
 pub struct Supplied(pub Sent);
 
 impl Supplied {
+    /// A call's arguments, from whichever of `args` and `args_json` it gives.
+    pub(crate) fn arguments(args: Option<Self>, args_json: Option<String>) -> Result<Sent> {
+        Ok(match (args, args_json) {
+            (Some(_), Some(_)) => {
+                return Err(Error::invalid_request("give `args` or `args_json`, not both"));
+            }
+            (Some(Supplied(args)), None) => args,
+            (None, Some(json)) => Document::parse(json),
+            (None, None) => Ok(Document::empty_object()),
+        })
+    }
+
     /// The value that some JSON text holds.
     pub fn parse(json: impl AsRef<[u8]>) -> Self {
         Self(Document::parse(json))

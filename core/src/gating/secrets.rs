@@ -2,43 +2,34 @@
 
 use crate::canonical::{Document, FieldPath, Json, Value, View};
 
-const MASK: &str = "[secret]";
 /// A shorter value would be found all over ordinary text.
 const SHORTEST_SOUGHT: usize = 3;
 /// Past this many values, searching would take too long, and the whole text is masked.
 const MOST_SOUGHT: usize = 1000;
-
-fn visit_secrets<'a>(args: &'a Document, fields: &[FieldPath], visit: &mut impl FnMut(Value<'a>)) {
-    fields.iter().for_each(|field| args.root().visit_field_loosely(&field.0, visit));
-}
 
 /// The arguments with each secret field replaced.
 pub(super) fn masked(args: &Json, fields: &[FieldPath]) -> Json {
     if fields.is_empty() {
         return args.clone();
     }
-    let mut document = args.to_document();
-    let mut positions = Vec::new();
-    visit_secrets(&document, fields, &mut |value| positions.push(value.position()));
-    positions.into_iter().for_each(|position| document.replace(position, View::Text(MASK)));
-    Json::from(&document)
+    Json::from(&args.to_document().masked(fields))
 }
 
 /// Free text, such as a tool's error, with the values of the secret fields replaced.
 pub(super) fn scrubbed(text: String, args: Option<&Json>, fields: &[FieldPath]) -> String {
     let Some(args) = args.filter(|_| !fields.is_empty()) else { return text };
     let mut secrets = Vec::new();
-    visit_secrets(&args.to_document(), fields, &mut |value| spellings(value, &mut secrets));
+    args.to_document().visit_secrets(fields, &mut |value| spellings(value, &mut secrets));
     secrets.retain(|secret| (SHORTEST_SOUGHT..=text.len()).contains(&secret.len()));
     // The longest first, since one secret may hold another.
     secrets.sort_by(|left, right| right.len().cmp(&left.len()).then(left.cmp(right)));
     secrets.dedup();
     if secrets.len() > MOST_SOUGHT {
-        return MASK.to_owned();
+        return Document::MASK.to_owned();
     }
     // A noncharacter stands in meanwhile, so that no secret is found inside the mask itself.
     let marked = secrets.iter().fold(text, |text, secret| text.replace(secret, "\u{ffff}"));
-    marked.replace('\u{ffff}', MASK)
+    marked.replace('\u{ffff}', Document::MASK)
 }
 
 /// The ways in which a message may repeat a value: as it is, trimmed, and with JSON's escapes.

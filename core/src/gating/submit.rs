@@ -55,14 +55,7 @@ impl Submit {
         check_name("idempotency_key", &self.idempotency_key)?;
         check_note("rationale", &self.rationale)?;
         Origin::check(self.origin.as_ref())?;
-        let args = match (self.args, self.args_json) {
-            (Some(_), Some(_)) => {
-                return Err(Error::invalid_request("give `args` or `args_json`, not both"));
-            }
-            (Some(Supplied(args)), None) => args,
-            (None, Some(json)) => Document::parse(json),
-            (None, None) => Ok(Document::empty_object()),
-        };
+        let args = Supplied::arguments(self.args, self.args_json)?;
         let call = RecordedCall {
             tool: self.tool,
             agent: self.agent,

@@ -3,10 +3,12 @@
 //! To add an operation: write its request and answer types beside a method of the same name on
 //! its target, add a line here, run `cargo run -p xtask -- types`, and give each SDK one method.
 
+mod authoring;
 mod message;
 mod on_policy;
 mod table;
 
+pub use authoring::{Diff, Explain, Lint, LintText, PolicyDiff, PolicySchema, RunTests};
 pub use message::{Message, Opened, read_options, read_request};
 use on_policy::OnPolicy;
 pub use on_policy::{Describe, PolicyDescription, PolicyOptions, parse_policy};
@@ -17,8 +19,9 @@ use table::operations;
 
 use crate::Result;
 use crate::audit::*;
+use crate::canonical::Json;
 use crate::gating::*;
-use crate::policy::{Policy, ToolListing};
+use crate::policy::{Diagnostic, Explanation, Policy, TestReport, ToolListing};
 use crate::snapshot::TakeSnapshot;
 
 // `with FIELD` names where a message's payload goes.
@@ -70,6 +73,10 @@ operations! {
     "policy": PolicyRequest -> PolicyAnswer on OnPolicy<'_> {
         describe(Describe) -> PolicyDescription,
         tools(Tools) -> Vec<ToolListing>,
+        explain(Explain with args) -> Explanation,
+        test(RunTests) -> TestReport,
+        lint(Lint) -> Vec<Diagnostic>,
+        diff(Diff) -> PolicyDiff,
     }
 }
 
@@ -77,6 +84,8 @@ operations! {
     /// An operation that needs only the time.
     "pure": PureRequest -> PureAnswer on Pure {
         verify_grant(VerifyGrant) -> GrantClaims,
+        lint_text(LintText) -> Vec<Diagnostic>,
+        policy_schema(PolicySchema) -> Json,
     }
 }
 

@@ -109,7 +109,7 @@ pub(super) fn caller<'a>(
 }
 
 #[inline]
-fn admit_person(call: &Call<'_>, agent: Option<&Agent>) -> Result<(), Denial> {
+pub(super) fn admit_person(call: &Call<'_>, agent: Option<&Agent>) -> Result<(), Denial> {
     let person = call.on_behalf_of;
     if person.is_none_or(is_name) && agent.is_none_or(|agent| agent.may_act_for(person)) {
         return Ok(());

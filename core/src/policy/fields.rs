@@ -1,7 +1,7 @@
 //! Warnings about fields that a policy names and a tool's schema lacks or leaves optional.
 
 use super::check::caller;
-use super::condition::{FieldTests, Operand, Path, Root, Test};
+use super::condition::{FieldTests, Path, Root, Test};
 use super::read::Reader;
 use super::rule::{Dimension, Name};
 use super::source::Word;
@@ -74,13 +74,8 @@ fn mentions(rule: &Rule) -> Vec<Mention<'_>> {
             &field.path,
             (!is_guarded(field)).then_some(if_absent),
         ));
-        for test in &field.tests {
-            if let Test::Among { choices: Operand::Ref(at, path), .. }
-            | Test::Order(_, Operand::Ref(at, path))
-            | Test::Has(_, Operand::Ref(at, path)) = test
-            {
-                mentions.extend(mention(at, path, Some("this test is unsure")));
-            }
+        for other in field.tests.iter().flat_map(Test::references) {
+            mentions.extend(mention(&other.written, &other.path, Some("this test is unsure")));
         }
     }
     for template in rule.gate.iter().filter_map(|gate| gate.message.as_ref()) {
@@ -104,7 +99,7 @@ impl Policy {
         for (name, tool) in self.catalog.sorted() {
             let Some(schema) = tool.input.as_deref() else { continue };
             all.push((name, schema));
-            for rule in rules.candidates(&caller(name, None, None)) {
+            for rule in rules.candidates(&caller(name, None, None), |_| None) {
                 if rule
                     .selector(Dimension::Tool)
                     .is_some_and(|tools| tools.selects(&Name::new(name)) == Ok(true))

@@ -1,8 +1,9 @@
 //! The policy file, and the verdict that it gives on a call.
 //!
 //! `source` turns a file into a located tree, `read` and `file` turn the tree into settings and
-//! rules, and `check` puts a call to them.
+//! rules, and `check` puts a call to them. `analysis` holds the tools for a policy's author.
 
+mod analysis;
 mod catalog;
 mod check;
 mod condition;
@@ -17,10 +18,15 @@ mod verdict;
 
 use std::sync::Arc;
 
+pub use analysis::{
+    CallChange, CallDiff, CallReport, CaseResult, CheckName, CheckTrace, Conversion, Direction,
+    Edit, EditKind, Explanation, RulePlace, RuleTrace, TestReport, TestTrace, TraceResult,
+    UnreadableLine, VerdictSummary,
+};
 pub(crate) use catalog::Tool;
 pub use catalog::{ToolDefinition, ToolListing};
 pub use diagnostic::{Diagnostic, DiagnosticCode, Severity};
-pub(crate) use file::{Agent, Freshness, Gate, GateSettings, Guard, RateLimits, Settings, Step};
+pub(crate) use file::{Agent, Gate, GateSettings, Guard, Settings, Step};
 pub use file::{OnExpiry, OnPolicyChange, RiskTier, ToolKind};
 pub use rule::Effect;
 pub(crate) use rule::Rule;
@@ -53,8 +59,31 @@ impl Policy {
     /// Loads a policy from UTF-8 text: YAML or JSON, unless `format` says otherwise.
     /// The error lists every problem in the file.
     pub fn parse(text: impl AsRef<[u8]>, format: Option<Format>) -> Result<Self> {
-        let contents = Contents::load(text.as_ref(), format.unwrap_or(Format::Yaml))
-            .map_err(|diagnostics| Diagnostic::refusal(ErrorCode::InvalidPolicy, diagnostics))?;
+        let diagnostics = match Self::read(text.as_ref(), format) {
+            Ok(policy)
+                if policy
+                    .contents
+                    .diagnostics
+                    .iter()
+                    .all(|each| each.severity == Severity::Warning) =>
+            {
+                return Ok(policy);
+            }
+            Ok(broken) => broken.warnings(),
+            Err(diagnostics) => diagnostics,
+        };
+        Err(Diagnostic::refusal(ErrorCode::InvalidPolicy, diagnostics))
+    }
+
+    /// A policy that may have errors, and so must never decide a call.
+    fn read(bytes: &[u8], format: Option<Format>) -> Result<Self, Vec<Diagnostic>> {
+        let text = source::decode(bytes).map_err(|problem| vec![*problem])?;
+        let source = PolicySource { text: text.into(), format: format.unwrap_or(Format::Yaml) };
+        let mut reader = Reader::default();
+        let Some((mut contents, _)) = Contents::read(source, &mut reader) else {
+            return Err(reader.finish(text));
+        };
+        contents.diagnostics = reader.finish(text);
         Ok(Self { catalog: Arc::new(Catalog::new(&contents)), contents: Arc::new(contents) })
     }
 
@@ -81,7 +110,7 @@ impl Policy {
 
     fn warned(&self) -> Reader {
         let mut reader = Reader::default();
-        self.contents.warnings.iter().for_each(|warning| reader.add(warning.clone()));
+        self.contents.diagnostics.iter().for_each(|each| reader.add(each.clone()));
         self.check_fields(&mut reader);
         reader
     }

@@ -1,5 +1,6 @@
 //! Walking arguments beside their schema, to find unknown fields and defaults.
 
+use jsonschema::JsonType;
 use jsonschema::json::Json as _;
 use smallvec::{SmallVec, smallvec};
 
@@ -95,8 +96,8 @@ impl<'a> Place<'a> {
     ) -> SmallVec<[PartId; 4]> {
         let Some((value, budget)) = value else { return branches.into() };
         let has_type = |id: &PartId| match value.view() {
-            View::List(_) => self.shape.parts[*id].takes_list,
-            _ => self.shape.parts[*id].takes_object,
+            View::List(_) => self.shape.parts[*id].takes(JsonType::Array),
+            _ => self.shape.parts[*id].takes(JsonType::Object),
         };
         let typed: SmallVec<_> = branches.iter().copied().filter(has_type).collect();
         if typed.len() < 2 {

@@ -6,6 +6,7 @@
 mod compile;
 mod fields;
 mod instance;
+mod range;
 mod repair;
 mod shape;
 mod wording;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use jsonschema::{Draft, Validator};
+use jsonschema::{Draft, JsonType, JsonTypeSet, Validator};
 use referencing::Resolver;
 use serde_json::{Map, Value, json};
 
@@ -46,12 +46,20 @@ pub(super) struct Part {
     pub(super) dependents: Vec<(String, PartId)>,
     /// Some of the four above are present.
     pub(super) has_applicators: bool,
-    pub(super) takes_object: bool,
-    pub(super) takes_list: bool,
+    /// The types that `type` rules out.
+    pub(super) excluded: Vec<JsonType>,
+    /// The values of `enum` or `const`.
+    pub(super) listed: Option<Vec<Value>>,
     pub(super) default: Option<Document>,
     /// A JSON Pointer to this part, if it is an alternative or a condition.
     pub(super) pointer: Option<String>,
     pub(super) validator: OnceLock<Option<Validator<Canonical>>>,
+}
+
+impl Part {
+    pub(super) fn takes(&self, kind: JsonType) -> bool {
+        !self.excluded.contains(&kind)
+    }
 }
 
 #[derive(Debug)]
@@ -161,16 +169,24 @@ impl<'a> Reader<'a> {
             Some(only) => only == name,
             None => schema != false,
         };
-        let mut part =
-            Part { takes_object: takes("object"), takes_list: takes("array"), ..Part::default() };
+        let is_excluded = |kind: &JsonType| match kind {
+            JsonType::Number | JsonType::Integer => !takes("number") && !takes("integer"),
+            _ => !takes(kind.as_str()),
+        };
+        let mut part = Part {
+            excluded: JsonTypeSet::all().iter().filter(is_excluded).collect(),
+            ..Part::default()
+        };
         let Some(keywords) = schema.as_object() else { return part };
         part.default =
             keywords.get("default").and_then(|value| Document::parse(value.to_string()).ok());
         part.always = self.references(keywords, resolver);
         if self.draft <= Draft::Draft7 && !part.always.is_empty() {
             // In these drafts a `$ref` hides the keywords beside it.
-            return Part { takes_object: true, takes_list: true, has_applicators: true, ..part };
+            return Part { excluded: Vec::new(), has_applicators: true, ..part };
         }
+        let constant = keywords.get("const").map(|value| vec![value.clone()]);
+        part.listed = constant.or_else(|| keywords.get("enum")?.as_array().cloned());
         self.read_children(keywords, resolver, &mut part);
         self.read_applicators(keywords, resolver, &mut part);
         part

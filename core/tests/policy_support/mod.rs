@@ -3,16 +3,24 @@
 
 use std::path::{Path, PathBuf};
 
-use gatewright_core::canonical::Document;
-use gatewright_core::policy::{Call, Effect, Policy, Verdict};
+use gatewright_core::canonical::{Document, Sent};
+use gatewright_core::policy::{Call, Effect, Explanation, Policy, Verdict};
 use serde_json::{Value, json};
 
 pub fn load(text: &str) -> Policy {
     Policy::parse(text, None).unwrap_or_else(|error| panic!("{error} in\n{text}"))
 }
 
-/// Checks a call written as `{tool, args, agent, on_behalf_of, context}`.
 pub fn check(policy: &Policy, call: Value) -> Verdict {
+    put(call, |call, args| policy.check(call, args))
+}
+
+pub fn explain(policy: &Policy, call: Value) -> Explanation {
+    put(call, |call, args| policy.explain(call, args))
+}
+
+/// Puts a call written as `{tool, args, agent, on_behalf_of, context}`.
+fn put<T>(call: Value, ask: impl FnOnce(&Call<'_>, Sent<&mut Document>) -> T) -> T {
     let context = call.get("context").map(|context| Document::parse(context.to_string()).unwrap());
     let mut args = Document::parse(call.get("args").unwrap_or(&json!({})).to_string());
     let call = Call {
@@ -21,7 +29,7 @@ pub fn check(policy: &Policy, call: Value) -> Verdict {
         on_behalf_of: call["on_behalf_of"].as_str(),
         context: context.as_ref(),
     };
-    policy.check(&call, args.as_mut().map_err(|errors| errors.clone()))
+    ask(&call, args.as_mut().map_err(|errors| errors.clone()))
 }
 
 /// The effect or the denial's code, and then the rule.
@@ -76,4 +84,24 @@ pub fn files_in(folder: &Path, suffix: &str) -> Vec<PathBuf> {
 
 pub fn read(path: impl AsRef<Path>) -> String {
     std::fs::read_to_string(path).unwrap()
+}
+
+/// Runs a property on seeded random values.
+pub fn for_all<S: proptest::strategy::Strategy>(
+    cases: u32,
+    values: S,
+    property: impl Fn(S::Value),
+) {
+    use proptest::test_runner::{Config, RngSeed, TestRunner};
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(8785),
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let outcome = TestRunner::new(config).run(&values, |value| {
+        property(value);
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }

@@ -4,9 +4,13 @@ use std::cmp::Ordering::{Greater, Less};
 
 use serde_json::json;
 
+use super::command::Prefix;
+use super::directory::Directory;
+use super::host::{HostPattern, Locator};
+use super::operand::{RefSection, Terms};
 use super::text::{Expression, Fragment, Glob, Position};
-use super::{Amount, Choices, Condition, FieldTests, Operand, Path, Side, Test};
-use crate::canonical::Document;
+use super::{Choices, Condition, FieldTests, Operand, Path, Side, Test};
+use crate::canonical::{Decimal, Document, Number};
 use crate::policy::read::{Field, Filled, OneOrMore, Read, Reader, Schema, Section, section};
 use crate::policy::source::{Data, Entry, Node, Word};
 use crate::policy::{Diagnostic, DiagnosticCode as Code};
@@ -23,25 +27,35 @@ section! {
         /// The value is none of these.
         not_in: Operand<Filled<Document>>,
         /// More than this number.
-        gt: Operand<Amount>,
+        gt: Operand<Number>,
         /// At least this number.
-        gte: Operand<Amount>,
+        gte: Operand<Number>,
         /// Less than this number.
-        lt: Operand<Amount>,
+        lt: Operand<Number>,
         /// At most this number.
-        lte: Operand<Amount>,
+        lte: Operand<Number>,
         /// Whether the field was sent. Beside other tests, `true` makes its absence false.
         exists: bool,
         /// The text begins with this, or with one of these.
-        starts_with: Operand<OneOrMore<Fragment>>,
+        starts_with: Terms<Fragment>,
         /// The text ends with this, or with one of these.
-        ends_with: Operand<OneOrMore<Fragment>>,
+        ends_with: Terms<Fragment>,
         /// The text holds this, or one of these.
-        contains: Operand<OneOrMore<Fragment>>,
+        contains: Terms<Fragment>,
         /// The whole text fits a pattern with `*`, `?`, `[a-z]` and `{a,b}`.
         glob: OneOrMore<Glob>,
         /// A regular expression is found in the text.
         matches: OneOrMore<Expression>,
+        /// The path is inside one of these directories, once `.` and `..` are resolved.
+        path_under: Terms<Directory>,
+        /// The directory that relative paths start from, for `path_under`.
+        base: Operand<Directory>,
+        /// The host of this http or https URL is one of these. `*.example.com` covers subdomains.
+        url_host: Terms<HostPattern>,
+        /// This is one mail address, in one of these domains.
+        email_domain: Terms<HostPattern>,
+        /// Each command of this shell line begins with one of these, such as `git status`.
+        command: Terms<Prefix>,
         /// At least one item of the list passes.
         some: ItemCondition,
         /// Every item of the list passes.
@@ -52,13 +66,6 @@ section! {
         default: Document,
         /// Text that matches only loosely is false rather than unsure.
         exact: bool,
-    }
-}
-
-section! {
-    struct RefSection("a reference") {
-        /// The path of the value to compare with.
-        path as "ref": Word,
     }
 }
 
@@ -158,7 +165,23 @@ impl Read for FieldTests {
 }
 
 impl TestSection {
+    fn check_base(&self, reader: &mut Reader) {
+        if !self.path_under.is_given() {
+            self.base.conflicts("is only for `path_under`", reader);
+        }
+        if matches!(&self.base.value, Some(Operand::Literal(base)) if !base.is_absolute()) {
+            self.base.conflicts("must begin with `/`", reader);
+        }
+        if let Some(Operand::Literal(OneOrMore(directories))) = &self.path_under.value
+            && !self.base.is_given()
+            && !directories.iter().all(Directory::is_absolute)
+        {
+            self.path_under.conflicts("needs directories that begin with `/`, or a `base`", reader);
+        }
+    }
+
     fn into_tests(self, node: &Node, reader: &mut Reader) -> FieldTests {
+        self.check_base(reader);
         let one = |field: Field<Operand<Document>>, is_negated| {
             Some(Test::Among {
                 choices: field.value?.map(|value| Choices::from_iter([value])),
@@ -176,9 +199,7 @@ impl TestSection {
         let order = |field: Field<_>, direction, takes_bound| {
             Some(Test::Order(Side { direction, takes_bound }, field.value?))
         };
-        let has = |field: Field<Operand<OneOrMore<_>>>, position| {
-            Some(Test::Has(position, field.value?.map(|fragments| fragments.0)))
-        };
+        let has = |field: Field<_>, position| Some(Test::Has(position, field.value?));
         let tests = [
             one(self.eq, false),
             one(self.ne, true),
@@ -194,6 +215,13 @@ impl TestSection {
             has(self.contains, Position::Anywhere),
             self.glob.value.map(|globs| Test::Glob(globs.0)),
             self.matches.value.map(|expressions| Test::Matches(expressions.0)),
+            self.path_under.value.map(|directories| Test::PathUnder {
+                directories,
+                base: self.base.value.map(Box::new),
+            }),
+            self.url_host.value.map(|patterns| Test::Host(Locator::Url, patterns)),
+            self.email_domain.value.map(|patterns| Test::Host(Locator::Email, patterns)),
+            self.command.value.map(Test::Command),
             self.some.value.map(|item| Test::Some(item.0)),
             self.every.value.map(|item| Test::Every(item.0)),
         ];
@@ -277,46 +305,17 @@ impl Read for ItemCondition {
     }
 }
 
-impl<T> Operand<T> {
-    fn map<U>(self, change: impl FnOnce(T) -> U) -> Operand<U> {
-        match self {
-            Self::Literal(value) => Operand::Literal(change(value)),
-            Self::Ref(word, path) => Operand::Ref(word, path),
-        }
-    }
-}
-
-impl<T: Read> Read for Operand<T> {
+/// A bound, as a number or as the decimal text that money is often written in.
+impl Read for Number {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
-        if let Data::List(items) = &node.data
-            && let Some(item) = items.iter().find(|item| item.get("ref").is_some())
-        {
-            return reader.refuse(
-                Code::InvalidValue,
-                item,
-                "a `ref` cannot stand inside a list; use `any`",
-            );
-        }
-        if node.get("ref").is_none() {
-            return T::read(node, key, reader).map(Self::Literal);
-        }
-        let word = RefSection::read(node, key, reader)?.path.value?;
-        Path::read(&word, reader).map(|path| Self::Ref(word, path))
-    }
-
-    fn schema() -> Schema {
-        json!({ "anyOf": [RefSection::schema(), T::schema()] })
-    }
-}
-
-impl Read for Amount {
-    fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
-        if let Data::Number(number) = node.data {
-            return Some(Self::Number(number));
-        }
-        Self::of(node.to_document().root().view())
-            .ok()
-            .or_else(|| reader.expected(node, key, "a number"))
+        let number = match &node.data {
+            Data::Number(number) => Some(*number),
+            Data::Text(text) => Self::parse(text)
+                .ok()
+                .filter(|number| Decimal::parse_plain(text) == Some(number.to_decimal())),
+            _ => None,
+        };
+        number.or_else(|| reader.expected(node, key, "a number"))
     }
 
     fn schema() -> Schema {

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use regex::Regex;
 
+use super::operand::Term;
 use super::truth::{Cause, Truth, any, as_sent_or};
 use crate::policy::DiagnosticCode as Code;
 use crate::policy::read::{Prose, Read, Reader, Schema};
@@ -42,33 +43,28 @@ impl Position {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(in crate::policy) struct Fragment {
-    pub(in crate::policy) text: Box<str>,
+    text: Box<str>,
     folded: Box<str>,
 }
 
-impl Fragment {
-    pub(super) fn new(text: &str) -> Self {
-        Self { text: text.into(), folded: fold(text).into() }
-    }
-}
+impl Term for Fragment {
+    const FORM: &str = "text that is not empty";
 
-impl Read for Fragment {
-    fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
-        let Prose(word) = Prose::read(node, key, reader)?;
-        if word.text.is_empty() { reader.empty(node, key) } else { Some(Self::new(&word.text)) }
+    fn parse(text: &str) -> Option<Self> {
+        (!text.is_empty()).then(|| Self { text: text.into(), folded: fold(text).into() })
     }
 
-    fn schema() -> Schema {
-        Prose::schema()
+    fn text(&self) -> &str {
+        &self.text
     }
 }
 
 /// A regular expression that is compiled on first use, since most never are.
 #[derive(Debug)]
 pub(in crate::policy) struct Expression {
-    source: Arc<str>,
+    pub(super) source: Arc<str>,
     compiled: OnceLock<Option<Regex>>,
 }
 
@@ -140,6 +136,7 @@ impl Read for Expression {
 /// A pattern for a whole text, with `*`, `?`, `[a-z]` and `{a,b}`.
 #[derive(Debug)]
 pub(in crate::policy) struct Glob {
+    pub(super) written: Box<str>,
     exact: Expression,
     /// `None` if folding does not change the pattern.
     folded: Option<Expression>,
@@ -197,7 +194,7 @@ impl Read for Glob {
         let exact = Expression::checked(Self::translate(&text), node, reader)?;
         let folded = (folded != text)
             .then(|| Expression { source: Self::translate(&folded), compiled: OnceLock::new() });
-        Some(Self { exact, folded })
+        Some(Self { written: text, exact, folded })
     }
 
     fn schema() -> Schema {

@@ -44,6 +44,16 @@ pub(in crate::policy) fn as_sent_or(as_sent: bool, loosely: impl FnOnce() -> boo
     if !as_sent && loosely() { Err(Cause::LookAlike) } else { Ok(as_sent) }
 }
 
+/// For text with a structure, which a tool that normalizes could read either way: it is unsure
+/// unless its loose form gives the same answer.
+pub(super) fn if_loosely_too(
+    as_sent: bool,
+    is_exact: bool,
+    loosely: impl FnOnce() -> Truth,
+) -> Truth {
+    if is_exact || loosely()? == as_sent { Ok(as_sent) } else { Err(Cause::LookAlike) }
+}
+
 /// Why a test is unsure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::policy) enum Cause {
@@ -74,11 +84,13 @@ impl fmt::Display for Doubt<'_> {
         write!(f, "{} ", quoted(self.field))?;
         f.write_str(match self.cause {
             Cause::Absent => "is missing; send it, or give its test a `default`",
-            Cause::LookAlikeKey => "is missing, but another key looks like it; spell the key exactly",
+            Cause::LookAlikeKey => {
+                "is missing, but another key looks like it; spell the key exactly"
+            }
             Cause::NoContainer => "is inside a value that has no fields; send an object there",
             Cause::WrongType { found, needed } => return write!(f, "is {found}; send {needed}"),
             Cause::LookAlike => {
-                "matches only if case, spacing and look-alike characters are ignored; write it exactly"
+                "reads differently if case, spacing and look-alikes are ignored; write it exactly"
             }
             Cause::Unreadable(predicate) => predicate,
             Cause::TooCostly => "takes more steps to compare than the limit permits; send less",

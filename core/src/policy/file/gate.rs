@@ -10,7 +10,8 @@ use super::people::Approvers;
 use crate::canonical::Digest;
 use crate::keyword::keywords;
 use crate::policy::read::{
-    Count, Filled, Named, OneOrMore, Prose, Read, Reader, Schema, Seconds, read_keywords, section,
+    Count, Filled, Named, OneOrMore, Prose, Read, Reader, Schema, Seconds, Sourced, read_keywords,
+    section,
 };
 use crate::policy::source::{Data, Node, Spot, Word};
 use crate::policy::template::Template;
@@ -274,12 +275,12 @@ pub(in crate::policy) struct CallGates {
 
 impl CallGates {
     pub(super) fn new(
-        sections: Named<(Node, GateSection)>,
+        sections: Named<Sourced<GateSection>>,
         default: Option<GateChoice>,
         approvers: &Approvers,
         reader: &mut Reader,
     ) -> Self {
-        let named = sections.0.into_iter().map(|(name, (node, section))| {
+        let named = sections.0.into_iter().map(|(name, Sourced { node, value: section, .. })| {
             (
                 name.text.clone(),
                 Arc::new(section.for_calls(name, node.meaning(), approvers, reader)),

@@ -16,7 +16,7 @@ pub(crate) use gate::{Gate, GateSettings};
 pub(crate) use people::Agent;
 pub(super) use people::Approvers;
 pub use settings::OnPolicyChange;
-pub(crate) use settings::{Freshness, RateLimits, Settings};
+pub(crate) use settings::Settings;
 pub(crate) use step::{Guard, Step};
 pub use tool::ToolKind;
 pub(super) use tool::{Declaration, Normalize};
@@ -29,13 +29,13 @@ use step::{StepSection, Steps};
 use tool::ToolSection;
 
 use super::Diagnostic;
-use super::read::{Count, Named, OrEmpty, Read, Reader, Schema, Section, section};
+use super::read::{Count, Named, OrEmpty, Read, Reader, Schema, Section, Sourced, section};
 use super::rule::{RuleSection, Rules};
 use super::source::{self, Format, Node, PolicySource, Word};
 use crate::canonical::Digest;
 use crate::text::{NameMap, suggestion};
 
-type StepSections = Named<(Node, OrEmpty<StepSection>)>;
+type StepSections = Named<Sourced<OrEmpty<StepSection>>>;
 
 section! {
     struct PolicyFile("a policy") {
@@ -44,13 +44,13 @@ section! {
         /// Settings for every tool and rule.
         defaults: DefaultsSection,
         /// Tools by name, with their schemas and settings.
-        tools: OrEmpty<Named<(Node, OrEmpty<ToolSection>)>>,
+        tools: OrEmpty<Named<Sourced<OrEmpty<ToolSection>>>>,
         /// Agents by name. When this is given, other agents are denied.
         agents: Named<OrEmpty<AgentSection>>,
         /// Read from the top; the first match decides, and no match is a denial.
-        rules: OrEmpty<Vec<(Node, RuleSection)>>,
+        rules: OrEmpty<Vec<Sourced<RuleSection>>>,
         /// Gates by name, for rules that require approval.
-        gates: OrEmpty<Named<(Node, GateSection)>>,
+        gates: OrEmpty<Named<Sourced<GateSection>>>,
         /// Names that stand for several people.
         approvers: OrEmpty<Named<BindingSection>>,
         /// Where an escalated gate goes.
@@ -84,7 +84,8 @@ section! {
 pub(super) struct Contents {
     pub(super) source: PolicySource,
     pub(super) version: Digest,
-    pub(super) warnings: Vec<Diagnostic>,
+    /// What reading found. Only a policy that is being linted has errors here.
+    pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) settings: Settings,
     pub(super) tools: Vec<(Word, Arc<Declaration>)>,
     /// The settings of a tool that is not declared.
@@ -117,19 +118,8 @@ fn is_workflow(root: &Node) -> bool {
 }
 
 impl Contents {
-    pub(super) fn load(bytes: &[u8], format: Format) -> Result<Self, Vec<Diagnostic>> {
-        let text = source::decode(bytes).map_err(|problem| vec![*problem])?;
-        let mut reader = Reader::default();
-        let source = PolicySource { text: text.into(), format };
-        let contents = Self::read(source, &mut reader).filter(|_| !reader.has_errors());
-        let diagnostics = reader.finish(text);
-        match contents {
-            Some(contents) => Ok(Self { warnings: diagnostics, ..contents }),
-            None => Err(diagnostics),
-        }
-    }
-
-    fn read(source: PolicySource, reader: &mut Reader) -> Option<Self> {
+    /// Reads as much of a file as its errors permit. The tree comes back too, for comparing.
+    pub(super) fn read(source: PolicySource, reader: &mut Reader) -> Option<(Self, Node)> {
         let root = source::parse(&source.text, source.format, reader)?;
         reader.is_workflow = source.format == Format::Workflow || is_workflow(&root);
         let file = if reader.is_workflow {
@@ -147,7 +137,7 @@ impl Contents {
         let settings = Settings::new(&defaults, file.limits.value, file.freshness.value);
         let normalizes = defaults.normalize.value.unwrap_or(false);
         let tools = file.tools.value.unwrap_or_default().0.0.into_iter();
-        let tools = tools.map(|(name, (node, tool))| {
+        let tools = tools.map(|(name, Sourced { node, value: tool, .. })| {
             (name, Arc::new(tool.0.declare(node.meaning(), normalizes)))
         });
         let agents = file.agents.value.map(|Named(agents)| {
@@ -158,10 +148,10 @@ impl Contents {
         let gates = CallGates::new(gates, defaults.gate.value, &approvers, reader);
         let rules = Rules::new(file.rules.value.unwrap_or_default().0, &gates, &approvers, reader);
         rules.check_agents(agents.as_ref(), reader);
-        Some(Self {
+        let contents = Self {
             source,
             version: root.meaning(),
-            warnings: Vec::new(),
+            diagnostics: Vec::new(),
             settings,
             tools: tools.collect(),
             other_tools: Arc::new(ToolSection::default().declare(Digest::default(), normalizes)),
@@ -172,6 +162,7 @@ impl Contents {
             actions: Actions::new(file.actions.value.unwrap_or_default()),
             steps: step::assemble(file.steps.value.unwrap_or_default(), &approvers, reader),
             approvers,
-        })
+        };
+        Some((contents, root))
     }
 }

@@ -11,7 +11,9 @@ use super::people::Approvers;
 use crate::Keyword;
 use crate::canonical::Digest;
 use crate::keyword::keywords;
-use crate::policy::read::{Field, Named, OneOrMore, OrEmpty, Prose, Read, Reader, Schema, section};
+use crate::policy::read::{
+    Field, Named, OneOrMore, OrEmpty, Prose, Read, Reader, Schema, Sourced, section,
+};
 use crate::policy::source::{Data, Node, Word};
 use crate::policy::template::Template;
 use crate::policy::{Diagnostic, DiagnosticCode as Code, Severity};
@@ -70,7 +72,6 @@ pub(crate) struct Step {
     /// `None` if the step does not stop.
     pub(crate) gate: Option<Gate>,
     pub(crate) guards: Vec<Guard>,
-    pub(in crate::policy) version: Digest,
 }
 
 /// Ends a run unless its step's gate is settled with one of `choices`.
@@ -84,16 +85,15 @@ pub(crate) struct Guard {
 pub(in crate::policy) type Steps = BTreeMap<Arc<str>, Step>;
 
 pub(super) fn assemble(
-    sections: Named<(Node, OrEmpty<StepSection>)>,
+    sections: Named<Sourced<OrEmpty<StepSection>>>,
     approvers: &Approvers,
     reader: &mut Reader,
 ) -> Steps {
     let mut steps = Steps::new();
     let mut guarding = Vec::new();
-    for (name, (node, OrEmpty(mut section))) in sections.0 {
-        let version = node.meaning();
-        let gate = section.take_gate(&name, version, approvers, reader);
-        steps.insert(name.text.clone(), Step { gate, guards: Vec::new(), version });
+    for (name, Sourced { node, value: OrEmpty(mut section), .. }) in sections.0 {
+        let gate = section.take_gate(&name, node.meaning(), approvers, reader);
+        steps.insert(name.text.clone(), Step { gate, guards: Vec::new() });
         if !section.abort_unless.is_given() {
             section.abort_message.has_no_effect("without `abort_unless`", reader);
         }

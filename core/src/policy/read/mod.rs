@@ -4,7 +4,9 @@ mod section;
 mod values;
 
 pub(super) use section::{Field, Section, read_entries, section, section_schema};
-pub(super) use values::{Count, Filled, Named, OneOrMore, OrEmpty, Prose, Seconds, read_keywords};
+pub(super) use values::{
+    Count, Filled, Named, OneOrMore, OrEmpty, Prose, Seconds, Sourced, read_keywords,
+};
 
 use super::source::{Data, Node, Word};
 use super::{Diagnostic, DiagnosticCode as Code, Severity};

@@ -151,6 +151,7 @@ impl<T: Read> Read for Filled<T> {
 }
 
 /// One value, or a list with at least one.
+#[derive(Debug)]
 pub(in crate::policy) struct OneOrMore<T>(pub(in crate::policy) Vec<T>);
 
 impl<T: Read> Read for OneOrMore<T> {
@@ -184,9 +185,18 @@ impl<T: Read + Default> Read for OrEmpty<T> {
 }
 
 /// A value with the node that it was read from.
-impl<T: Read> Read for (Node, T) {
+pub(in crate::policy) struct Sourced<T> {
+    pub(in crate::policy) node: Node,
+    pub(in crate::policy) value: T,
+    /// No part of it has an error.
+    pub(in crate::policy) is_sound: bool,
+}
+
+impl<T: Read> Read for Sourced<T> {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
-        Some((node.clone(), T::read(node, key, reader)?))
+        let errors_before = reader.errors.len();
+        let value = T::read(node, key, reader)?;
+        Some(Self { node: node.clone(), value, is_sound: reader.errors.len() == errors_before })
     }
 
     fn schema() -> Schema {

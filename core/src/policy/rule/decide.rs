@@ -1,7 +1,8 @@
 //! From the rules that match a call, or may, to one decision.
 
 use super::{Caller, Effect, Rule, Rules};
-use crate::policy::condition::{Doubt, Facts, Truth};
+use crate::canonical::View;
+use crate::policy::condition::{Doubt, Facts, Path, Truth};
 use crate::policy::verdict::{Denial, Permit};
 use crate::text::quoted;
 
@@ -48,7 +49,7 @@ impl Rule {
 
 /// Decides by the truth of each rule, in order. Rules that are false may be left out.
 #[inline]
-pub(in crate::policy) fn settle<'p>(
+fn settle<'p>(
     truths: impl Iterator<Item = (&'p Rule, Truth<Doubt<'p>>)>,
 ) -> Result<Permit<'p>, Denial> {
     // The first unsure rule of each effect, and the first that would need a second gate.
@@ -103,12 +104,14 @@ pub(in crate::policy) fn settle<'p>(
 }
 
 impl Rules {
-    /// The rules that may select a caller, whatever the arguments.
-    pub(in crate::policy) fn candidates(
+    /// In order, the rules that may match a call. `sent` gives the values that are known.
+    #[inline]
+    pub(in crate::policy) fn candidates<'v, F: Fn(&Path) -> Option<View<'v>>>(
         &self,
         caller: &Caller<'_>,
-    ) -> impl Iterator<Item = &Rule> + use<'_> {
-        self.index.find(caller, None).map(|position| &self.list[position])
+        sent: F,
+    ) -> impl Iterator<Item = &Rule> + use<'_, F> {
+        self.index.find(caller, sent).map(|position| &self.list[position])
     }
 
     #[inline]
@@ -117,14 +120,14 @@ impl Rules {
         caller: &Caller<'_>,
         facts: &Facts<'_>,
     ) -> Result<Permit<'_>, Denial> {
-        let rules = self.index.find(caller, Some(facts)).map(|position| &self.list[position]);
+        let rules = self.candidates(caller, |path| facts.sent(path));
         settle(rules.map(|rule| (rule, rule.matches(caller, facts))))
     }
 
     /// Whether some rule could let this agent run this tool. If not, the error holds the deny rule
     /// that is in the way, if there is one.
     pub(in crate::policy) fn reach(&self, caller: &Caller<'_>) -> Result<(), Option<&Rule>> {
-        for rule in self.reach.find(caller, None).map(|position| &self.list[position]) {
+        for rule in self.reach.find(caller, |_| None).map(|position| &self.list[position]) {
             match (rule.effect, rule.selects(caller)) {
                 (_, Ok(false)) | (Effect::Deny, Err(_)) => {}
                 (Effect::Deny, Ok(true)) => return Err(Some(rule)),

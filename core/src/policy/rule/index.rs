@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::names::NameIndex;
 use super::{Caller, Dimension, Rule};
 use crate::canonical::{Number, View};
-use crate::policy::condition::{Choices, Condition, Facts, Operand, Path, Test};
+use crate::policy::condition::{Choices, Condition, Operand, Path, Test};
 use crate::text::{NameMap, loose};
 
 /// So few rules are tried more quickly than they are looked up.
@@ -118,27 +118,30 @@ impl Index {
         Self::Split(Box::new(Split { key, branches, keyed, others }))
     }
 
-    /// The positions of the rules that may match, rising.
+    /// The positions of the rules that may match, rising. `sent` gives the value of a field.
     #[inline]
-    pub(super) fn find(&self, caller: &Caller<'_>, facts: Option<&Facts<'_>>) -> Candidates<'_> {
+    pub(super) fn find<'v>(
+        &self,
+        caller: &Caller<'_>,
+        sent: impl Fn(&Path) -> Option<View<'v>>,
+    ) -> Candidates<'_> {
         let mut found = Candidates(SmallVec::new());
-        self.collect(caller, facts, &mut found);
+        self.collect(caller, &sent, &mut found);
         found
     }
 
-    fn collect<'i>(
+    fn collect<'i, 'v>(
         &'i self,
         caller: &Caller<'_>,
-        facts: Option<&Facts<'_>>,
+        sent: &impl Fn(&Path) -> Option<View<'v>>,
         found: &mut Candidates<'i>,
     ) {
         let split = match self {
             Self::Rules(positions) => return found.add(positions),
             Self::Split(split) => split,
         };
-        split.others.collect(caller, facts, found);
-        let mut visit = |slot: usize| split.branches[slot].collect(caller, facts, found);
-        let sent = |path| facts.and_then(|facts| facts.sent(path));
+        split.others.collect(caller, sent, found);
+        let mut visit = |slot: usize| split.branches[slot].collect(caller, sent, found);
         match &split.key {
             Key::Name(dimension, index) if let Some(names) = caller.names(*dimension) => {
                 names.iter().for_each(|name| index.find(name, &mut visit));

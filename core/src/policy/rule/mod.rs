@@ -9,7 +9,7 @@ mod selector;
 use std::sync::Arc;
 
 pub(super) use read::RuleSection;
-pub(super) use selector::{Name, Selector};
+pub(super) use selector::{Name, Selector, fits};
 
 use index::Index;
 
@@ -71,6 +71,8 @@ pub(crate) struct Rule {
     pub(crate) version: Digest,
     pub(super) position: u32,
     pub(super) spot: Spot,
+    /// False if it has errors, so that it may say less than its author meant.
+    pub(super) is_sound: bool,
     /// By [`Dimension`].
     selectors: [Option<Selector>; 3],
     pub(super) when: Option<Condition>,

@@ -9,7 +9,7 @@ use crate::canonical::Digest;
 use crate::keyword::keywords;
 use crate::policy::condition::Condition;
 use crate::policy::file::{Agent, Approvers, CallGates, GateChoice};
-use crate::policy::read::{Prose, Reader, read_keywords, section};
+use crate::policy::read::{Prose, Reader, Sourced, read_keywords, section};
 use crate::policy::source::{Node, Word};
 use crate::policy::{Diagnostic, DiagnosticCode as Code};
 use crate::text::{NameMap, listed};
@@ -47,14 +47,15 @@ section! {
 
 impl Rules {
     pub(in crate::policy) fn new(
-        sections: Vec<(Node, RuleSection)>,
+        sections: Vec<Sourced<RuleSection>>,
         gates: &CallGates,
         approvers: &Approvers,
         reader: &mut Reader,
     ) -> Self {
         let mut lines = BTreeMap::<Arc<str>, u32>::new();
         let mut rules = Vec::with_capacity(sections.len());
-        for ((node, section), position) in sections.into_iter().zip(0..) {
+        for (Sourced { node, value: section, is_sound }, position) in sections.into_iter().zip(0..)
+        {
             let id = section.id.value.clone().unwrap_or_else(|| Word {
                 text: format!("rules[{position}]").into(),
                 spot: node.spot,
@@ -74,6 +75,7 @@ impl Rules {
                 id: id.text,
                 version: Digest::of_parts(&[&node.meaning().0, &gate_version.0]),
                 position,
+                is_sound: is_sound && section.effect.value.is_some(),
                 spot: node.spot,
                 // Every call has a tool, but not every call names an agent.
                 selectors: [

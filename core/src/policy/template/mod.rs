@@ -1,6 +1,8 @@
 //! Gate messages: text with `{{ path | filter: argument }}` in it.
 
 mod filter;
+#[cfg(test)]
+mod tests;
 
 use serde_json::json;
 

@@ -1,0 +1,220 @@
+//! Which calls of a log two policies decide differently.
+
+use std::borrow::Cow;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::{Direction, VerdictSummary};
+use crate::canonical::{Builder, Digest, InputError, Limits};
+use crate::limits::MAX_CALL_LINE_BYTES;
+use crate::policy::{Call, Policy, Verdict};
+use crate::text::visible;
+use crate::{Error, Result};
+
+/// How many unreadable lines a report lists.
+const LISTED_UNREADABLE: usize = 20;
+
+/// One line of a log. Its other keys, such as a time, are ignored.
+#[derive(Deserialize)]
+#[serde(expecting = "a call such as {\"tool\": …, \"args\": …}")]
+struct LoggedCall<'a> {
+    #[serde(borrow)]
+    tool: Cow<'a, str>,
+    #[serde(borrow, alias = "arguments")]
+    args: Option<&'a RawValue>,
+    args_json: Option<String>,
+    agent: Option<String>,
+    on_behalf_of: Option<String>,
+    #[serde(borrow)]
+    context: Option<&'a RawValue>,
+}
+
+/// A call that the two policies decide differently.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+pub struct CallChange {
+    /// In the log.
+    pub line: u64,
+    pub tool: String,
+    pub agent: Option<String>,
+    /// `other` if the effect stays, but the gate, the denial's code or the canonical arguments change.
+    pub direction: Direction,
+    pub before: VerdictSummary,
+    pub after: VerdictSummary,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+pub struct UnreadableLine {
+    pub line: u64,
+    pub message: String,
+}
+
+/// How a log of calls fares under two policies. The counts are complete; the lists are not.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+pub struct CallReport {
+    pub calls: u64,
+    pub looser: u64,
+    pub stricter: u64,
+    pub other: u64,
+    /// Those that become looser, then stricter, then the others, each in the order of the log.
+    pub changes: Vec<CallChange>,
+    pub unreadable: u64,
+    pub unreadable_lines: Vec<UnreadableLine>,
+}
+
+/// Compares two policies over a log in JSON Lines, piece by piece and in constant memory.
+#[derive(Debug)]
+pub struct CallDiff {
+    policies: [Policy; 2],
+    limit: u64,
+    report: CallReport,
+    lines: u64,
+    /// The start of a line whose end has not come yet.
+    unfinished: Vec<u8>,
+    args: Builder,
+    context: Builder,
+}
+
+impl CallDiff {
+    /// How many changes of each direction a report lists, unless its caller says otherwise.
+    pub const DEFAULT_LIMIT: u64 = 100;
+
+    /// The report will list up to `limit` changes of each direction.
+    pub fn new(before: &Policy, after: &Policy, limit: u64) -> Self {
+        Self {
+            policies: [before.clone(), after.clone()],
+            limit,
+            report: CallReport::default(),
+            lines: 0,
+            unfinished: Vec::new(),
+            args: Builder::default(),
+            context: Builder::default(),
+        }
+    }
+
+    /// Reads the next piece of the log, which may end anywhere.
+    pub fn feed(&mut self, piece: &[u8]) -> Result<()> {
+        for part in piece.split_inclusive(|byte| *byte == b'\n') {
+            if self.unfinished.len() + part.len() > MAX_CALL_LINE_BYTES {
+                let (line, limit) = (self.lines + 1, MAX_CALL_LINE_BYTES >> 20);
+                return Err(Error::invalid_request(format!(
+                    "line {line} of the calls is longer than the limit of {limit} MiB"
+                )));
+            }
+            self.unfinished.extend_from_slice(part);
+            if part.ends_with(b"\n") {
+                self.end_line()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The counts so far.
+    pub fn progress(&self) -> &CallReport {
+        &self.report
+    }
+
+    pub fn finish(mut self) -> Result<CallReport> {
+        self.end_line()?;
+        self.report.changes.sort_by_key(|change| change.direction);
+        Ok(self.report)
+    }
+
+    fn end_line(&mut self) -> Result<()> {
+        self.lines += 1;
+        let mut bytes = std::mem::take(&mut self.unfinished);
+        if let (1, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]) =
+            (self.lines, &bytes[..])
+        {
+            return Err(Error::invalid_request("the file of calls is UTF-16; save it as UTF-8"));
+        }
+        let line = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+        if let Some(Err(message)) = (!line.is_empty()).then(|| self.compare(line)) {
+            self.report.unreadable += 1;
+            if self.report.unreadable_lines.len() < LISTED_UNREADABLE {
+                self.report.unreadable_lines.push(UnreadableLine { line: self.lines, message });
+            }
+        }
+        bytes.clear();
+        self.unfinished = bytes;
+        Ok(())
+    }
+
+    fn compare(&mut self, line: &[u8]) -> Result<(), String> {
+        let logged: LoggedCall<'_> =
+            serde_json::from_slice(line).map_err(|error| describe(&error, line))?;
+        let args = match (logged.args, &logged.args_json) {
+            (Some(args), None) => args.get(),
+            (None, Some(text)) => text,
+            _ => return Err("a call needs either `args` or `args_json`".to_owned()),
+        };
+        let context = logged.context.map(|json| {
+            self.context.build(Limits::ARGUMENTS, |builder| builder.json(json.get().as_bytes()))
+        });
+        let context = context
+            .transpose()
+            .map_err(|errors| format!("in `context`, {}", InputError::summary(&errors)))?;
+        let call = Call {
+            tool: &logged.tool,
+            agent: logged.agent.as_deref(),
+            on_behalf_of: logged.on_behalf_of.as_deref(),
+            context: context.as_deref(),
+        };
+        let [(before, old_terms), (after, new_terms)] = self.policies.each_ref().map(|policy| {
+            let ruling = policy.rule_on(
+                &call,
+                self.args.build(Limits::ARGUMENTS, |builder| builder.json(args.as_bytes())),
+            );
+            let terms: Option<[Option<Digest>; 2]> = ruling.decision.as_ref().ok().map(|permit| {
+                [
+                    permit.gate.map(|gate| gate.version),
+                    ruling.arguments.as_ref().map(|arguments| arguments.fingerprint),
+                ]
+            });
+            (VerdictSummary::from(Verdict::from(ruling)), terms)
+        });
+        self.report.calls += 1;
+        if (before.effect, before.code, old_terms) == (after.effect, after.code, new_terms) {
+            return Ok(());
+        }
+        let direction = Direction::between(before.effect, after.effect);
+        let count = match direction {
+            Direction::Looser => &mut self.report.looser,
+            Direction::Stricter => &mut self.report.stricter,
+            Direction::Other => &mut self.report.other,
+        };
+        *count += 1;
+        if *count <= self.limit {
+            let (tool, agent) = (logged.tool.into_owned(), logged.agent);
+            self.report.changes.push(CallChange {
+                line: self.lines,
+                tool,
+                agent,
+                direction,
+                before,
+                after,
+            });
+        }
+        Ok(())
+    }
+}
+
+/// The parser counts lines within the one line, and may quote a value that is secret.
+fn describe(error: &serde_json::Error, line: &[u8]) -> String {
+    let reason = error.to_string();
+    let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
+    match serde_json::from_slice::<IgnoredAny>(line) {
+        Err(_) => {
+            format!("this is not one JSON value: {} at column {}", visible(reason), error.column())
+        }
+        Ok(_) if reason.starts_with("missing") || reason.starts_with("duplicate") => {
+            format!("this is not a call: {reason}")
+        }
+        Ok(_) => "this is not a call: an object whose `tool`, `agent` and `on_behalf_of` are text"
+            .to_owned(),
+    }
+}
