@@ -1,0 +1,310 @@
+policy: &purchasing |
+  tools:
+    inventory.list: { kind: read }
+    orders.create: { output: [order_id], lease_seconds: 60 }
+    cache.put: { idempotent: true }
+  rules:
+    - { id: reads, tool: [inventory.list, cache.put], effect: allow }
+    - { id: large, tool: orders.create, when: { args.total: { gt: 1000 } }, effect: require_approval, gate: finance }
+    - { id: small, tool: orders.create, effect: allow }
+  gates:
+    finance:
+      message: "Order up to {{ args.total | number_format }}?"
+      timeout_seconds: 3600
+      claim_within_seconds: 600
+open: { approval_url: "https://example.com/approve/{pending_id}" }
+
+shared:
+  - &large { tool: orders.create, args: { total: 12500 }, agent: buyer, on_behalf_of: lee }
+  - &small { tool: orders.create, args: { total: 5 }, agent: buyer, on_behalf_of: lee }
+  - &works { returns: { order_id: 7, margin: 0.4 } }
+  - &times_out { raises: { message: timed out } }
+  - &approval { pending_id: $order.pending_id, approver_id: ana, decision: approve }
+  - &resume { execution_id: $order.execution_id, does: *works }
+  - &claimed { execution_id: $claim.execution_id, token: $claim.token }
+
+cases:
+  - name: an allowed call runs at once, and only its output fields come back
+    steps:
+      - run: { <<: *small, does: *works }
+        as: order
+        ran: [{ total: 5 }]
+        answer: { status: succeeded, result: { $exactly: { order_id: 7 } }, rule: small, pending_id: null, code: null }
+      - audit: { execution_id: $order.execution_id }
+        answer:
+          $lacks: total
+          entries:
+            - { event_type: call_allowed, actor_id: buyer, detail: { action: orders.create, fingerprint: $order.fingerprint } }
+            - { event_type: call_claimed }
+            - { event_type: call_completed, outcome: succeeded }
+
+  - name: a denied call is a result, is recorded, and is never replayed
+    steps:
+      - run: { tool: orders.cancel, args: {}, agent: buyer, idempotency_key: k, does: *works }
+        as: first
+        answer: { status: denied, code: unknown_tool }
+      - submit: { tool: orders.cancel, args: {}, agent: buyer, idempotency_key: k }
+        answer: { execution_id: { $not: $first.execution_id } }
+      - submit: { tool: orders.create, args: { total: { $float: NaN } }, agent: buyer }
+        answer: { status: denied, code: invalid_arguments, input_errors: [{ path: /total, code: not_finite }] }
+      - { resume: { execution_id: $first.execution_id, does: *works }, answer: { status: denied } }
+      - { audit: { limit: 1 }, answer: { entries: [{ event_type: call_denied, detail: { code: invalid_arguments } }] } }
+
+  - name: a large order waits, is approved, and runs once though resumed twice
+    steps:
+      - run: { <<: *large, rationale: stock is low, does: *works }
+        as: order
+        answer: { status: pending_approval, result: null, approval_url: "~https://example.com/approve/gate-pending-" }
+      - pending: {}
+        answer:
+          - pending_id: $order.pending_id
+            execution_id: $order.execution_id
+            tool: orders.create
+            args: { total: 12500 }
+            fingerprint: $order.fingerprint
+            rule: large
+            message: Order up to 12,500?
+            choices: [approve, reject]
+            actor_id: buyer
+            on_behalf_of: lee
+            rationale: stock is low
+            requested_approver: null
+      - { resume: *resume, answer: { status: pending_approval } }
+      - { wait: { execution_id: $order.execution_id }, answer: { status: pending_approval } }
+      - { decide: *approval, answer: { outcome: approved, execution_id: $order.execution_id, answer_recorded: true } }
+      - { wait: { execution_id: $order.execution_id }, answer: { status: approved, approval_url: null } }
+      - { executions: { status: approved, agent: buyer }, answer: [{ execution_id: $order.execution_id }] }
+      - { resume: *resume, ran: [{ total: 12500 }], answer: &done { status: succeeded, result: { order_id: 7 } } }
+      - { resume: *resume, answer: *done, unchanged: true }
+      - { pending: {}, answer: [] }
+      - audit: { execution_id: $order.execution_id }
+        answer:
+          entries:
+            - { event_type: pending_created }
+            - { event_type: approval_decided, detail: { approver_id: ana, deciding_principal: ana, approver_binding: principal } }
+            - { event_type: call_claimed }
+            - { event_type: call_completed }
+
+  - name: a rejected call does not run, and the agent is told why
+    steps:
+      - { submit: *large, as: order }
+      - { decide: { <<: *approval, decision: " Reject ", reason: too dear }, answer: { decision: reject, outcome: rejected } }
+      - { resume: *resume, answer: { status: rejected, code: approval_rejected, message: "~too dear" } }
+
+  - name: nobody answers, so nothing runs and nobody is named
+    steps:
+      - { submit: *large, as: order }
+      - { after_ms: 3599999, pending: {}, as: open, answer: [{ expired: false }] }
+      - { after_ms: 1, resume: *resume, answer: { status: expired, code: approval_timeout } }
+      - after_ms: 15000
+        decide: *approval
+        unchanged: true
+        error: { code: expired, details: { answer_recorded: false, expired_at: $open.0.deadline_at_ms, overdue_ms: 15000 } }
+      - gate: { pending_id: $order.pending_id }
+        answer: { status: expired, settlement: { resolved_by: timeout, approver_id: null, choice: null } }
+      - { audit: { limit: 1 }, answer: { entries: [{ event_type: gate_expired, timestamp_ms: $open.0.deadline_at_ms }] } }
+
+  - name: an approval that is not used in time lapses
+    steps:
+      - { submit: *large, as: order }
+      - decide: *approval
+      - { after_ms: 600000, resume: *resume, answer: { status: failed, code: approval_expired } }
+      - { audit: { limit: 1 }, answer: { entries: [{ event_type: approval_lapsed }] } }
+
+  - name: without a key, the same call finds the execution that waits, and runs it once approved
+    steps:
+      - { submit: *large, as: order }
+      - { submit: { <<: *large, args: { total: 12500.0 } }, answer: { execution_id: $order.execution_id }, unchanged: true }
+      - { submit: { <<: *large, origin: { identity: other } }, answer: &another { execution_id: { $not: $order.execution_id } } }
+      - { submit: { <<: *large, context: { ticket: 1 } }, answer: *another }
+      - { submit: { <<: *large, on_behalf_of: kim }, answer: *another }
+      - decide: *approval
+      - { run: { <<: *large, args: { total: 99999 }, does: *works }, answer: { status: pending_approval } }
+      - { run: { <<: *large, does: *works }, ran: [{ total: 12500 }], answer: { execution_id: $order.execution_id } }
+      - { run: { <<: *large, does: *works }, answer: { <<: *another, status: pending_approval } }
+
+  - name: a replayed step gets its recorded answer, and the waiting call still waits
+    steps:
+      - { submit: &a { <<: *large, idempotency_key: a }, as: order }
+      - { submit: &b { <<: *large, idempotency_key: b }, as: other }
+      - decide: *approval
+      - { run: { <<: *a, does: *works }, ran: [{}] }
+      - { run: { <<: *a, does: *works }, answer: { status: succeeded, result: { order_id: 7 } } }
+      - { run: { <<: *b, does: *works }, answer: { status: pending_approval, pending_id: $other.pending_id } }
+
+  - name: one key for other arguments is another gate
+    steps:
+      - submit: { <<: *large, idempotency_key: call_0 }
+      - submit: { <<: *large, args: { total: 2000 }, idempotency_key: call_0 }
+      - { pending: {}, answer: [{ args: { total: 12500 } }, { args: { total: 2000 } }] }
+
+  - name: a key is honoured for seven days
+    steps:
+      - { run: &keyed { <<: *small, idempotency_key: k, does: *works }, ran: [{}], as: order }
+      - { after_ms: 604799999, run: *keyed, answer: { execution_id: $order.execution_id } }
+      - { after_ms: 1, status: { execution_id: $order.execution_id }, error: unknown_execution_id }
+      - { run: *keyed, ran: [{}] }
+      - { after_ms: 3600000, sweep: {} }
+      - { after_ms: 3600000, gating_state_snapshot: {}, answer: { $lacks: '\"submitted_at_ms\":1893499200000' } }
+
+  - name: a clock that jumps ahead and recovers forgets nothing
+    steps:
+      - { run: *keyed, ran: [{}], as: order }
+      - { after_ms: 31536000000, sweep: {} }
+      - { after_ms: 1000, executions: {}, answer: [] }
+      - { after_ms: -31536000000, run: *keyed, answer: { execution_id: $order.execution_id, status: succeeded } }
+      - { submit: *large, as: order }
+      - { after_ms: 1000, decide: *approval, answer: { outcome: approved } }
+
+  - name: an approval that the store does not hold runs nothing
+    steps:
+      - { submit: *large, as: order }
+      - { resume: { execution_id: gate-execution-00000000000000000000000000000000-1, does: *works }, error: unknown_execution_id }
+      - { resume: { execution_id: approved, does: *works }, error: unknown_execution_id }
+      - { complete: { execution_id: $order.execution_id, token: forged }, error: invalid_token, unchanged: true }
+
+  - name: a claim succeeds once, and its token completes it once
+    steps:
+      - { submit: *small, as: order, answer: { status: approved } }
+      - { claim: { execution_id: $order.execution_id, tool: cache.put }, error: invalid_request, unchanged: true }
+      - { claim: { execution_id: $order.execution_id }, as: claim, answer: { status: running, args: { total: 5 }, renew_after_ms: 20000 } }
+      - { claim: { execution_id: $order.execution_id }, answer: { status: running, token: null, args: null }, unchanged: true }
+      - { cancel: { execution_id: $order.execution_id }, error: wrong_status }
+      - { complete: { <<: *claimed, token: guess }, error: invalid_token }
+      - { complete: { <<: *claimed, result: { order_id: 1 } }, answer: { status: succeeded } }
+      - { complete: { <<: *claimed, error: { message: no, code: x } }, answer: { status: succeeded, result: { order_id: 1 } }, unchanged: true }
+
+  - name: a tool's own error is a failure, and any other is one only for a read
+    steps:
+      - run: { <<: *small, does: { raises: { code: no_stock, message: none left } } }
+        ran: [{}]
+        answer: { status: failed, code: no_stock, message: none left }
+      - run: { tool: inventory.list, args: {}, agent: buyer, does: *times_out }
+        ran: [{}]
+        answer: { status: failed, code: tool_error, message: timed out }
+      - { submit: *small, as: order }
+      - { claim: { execution_id: $order.execution_id }, as: claim }
+      - { complete: { <<: *claimed, error: { message: connection refused, status: failed } }, answer: { status: failed } }
+
+  - name: a write that may have happened is not sent again until it is reconciled
+    steps:
+      - { submit: { <<: *small, idempotency_key: earlier }, as: earlier }
+      - run: { <<: *small, idempotency_key: one, does: *times_out }
+        as: order
+        ran: [{}]
+        answer: { status: unknown, message: "~`reconcile`" }
+      - { run: { <<: *small, idempotency_key: two, does: *works }, answer: &same { status: unknown, execution_id: $order.execution_id } }
+      - { resume: { execution_id: $earlier.execution_id, does: *works }, answer: *same }
+      - { after_ms: 31536000000, run: { <<: *small, does: *works }, answer: *same }
+      - { executions: { status: unknown }, answer: [{ args: { total: 5 } }] }
+      - { reconcile: { execution_id: $order.execution_id, status: failed, by: ana }, answer: { status: failed, code: reconciled } }
+      - { audit: { limit: 1 }, answer: { entries: [{ event_type: call_reconciled, detail: { deciding_principal: ana } }] } }
+      - { run: { <<: *small, idempotency_key: two, does: *works }, ran: [{}], as: again }
+      - { reconcile: { execution_id: $again.execution_id, status: failed }, error: wrong_status, unchanged: true }
+
+  - name: an idempotent tool may be sent again
+    steps:
+      - { run: { tool: cache.put, args: {}, agent: buyer, does: *times_out }, ran: [{}], answer: { status: unknown } }
+      - { run: { tool: cache.put, args: {}, agent: buyer, does: *works }, ran: [{}], answer: { status: succeeded } }
+
+  - name: a lease that is not renewed ends unknown, and the late report settles it
+    steps:
+      - { submit: *small, as: order }
+      - { claim: { execution_id: $order.execution_id }, as: claim }
+      - { after_ms: 59000, renew: *claimed, answer: { status: running } }
+      - { after_ms: 59999, status: { execution_id: $order.execution_id }, answer: { status: running } }
+      - { after_ms: 1, sweep: {}, answer: { lapsed: [{ status: unknown, code: lease_expired }] } }
+      - { renew: *claimed, answer: { status: unknown } }
+      - { complete: { <<: *claimed, result: { order_id: 3 } }, answer: { status: succeeded } }
+      - { reconcile: { execution_id: $order.execution_id, status: failed }, answer: { status: succeeded } }
+      - audit: { limit: 3 }
+        answer: { entries: [{ event_type: claim_lapsed }, { event_type: call_completed }, { event_type: late_report, detail: { reported: failed } }] }
+
+  - name: a person's finding stands against a later report
+    steps:
+      - { submit: *small, as: order }
+      - { claim: { execution_id: $order.execution_id }, as: claim }
+      - after_ms: 60000
+        reconcile: { execution_id: $order.execution_id, status: succeeded, result: { order_id: 9, margin: 1 } }
+      - complete: { <<: *claimed, error: { message: no, code: x } }
+        answer: { status: succeeded, result: { $exactly: { order_id: 9 } } }
+      - { audit: { limit: 1 }, answer: { entries: [{ event_type: late_report, outcome: succeeded }] } }
+
+  - name: a result that cannot be kept does not make a call fail
+    steps:
+      - run: { <<: *small, does: { returns: { order_id: { $float: NaN } } } }
+        ran: [{}]
+        answer: { status: succeeded, result: null, code: result_not_stored, message: "~order_id" }
+
+  - name: a waiting or approved call can be cancelled
+    steps:
+      - { submit: *large, as: order }
+      - { cancel: &cancel { execution_id: $order.execution_id, by: lee }, answer: &cancelled { status: rejected, code: cancelled } }
+      - { cancel: *cancel, answer: *cancelled, unchanged: true }
+      - { decide: *approval, error: already_settled, unchanged: true }
+      - { submit: *large, as: order }
+      - decide: *approval
+      - { cancel: *cancel, answer: *cancelled }
+      - { resume: *resume, answer: *cancelled }
+      - { submit: *large, as: order }
+      - { cancel_gate: { pending_id: $order.pending_id }, answer: { status: cancelled } }
+      - { resume: *resume, answer: *cancelled }
+
+  - name: an agent sees only its own executions, and lists come in pages
+    steps:
+      - { submit: *large, as: order }
+      - { submit: { <<: *large, agent: other }, as: other }
+      - { status: { execution_id: $order.execution_id, agent: buyer }, answer: { status: pending_approval } }
+      - { status: { execution_id: $order.execution_id, agent: other }, error: unknown_execution_id }
+      - { executions: { agent: other, limit: 1 }, answer: [{ execution_id: $other.execution_id }] }
+      - { executions: { after_execution_id: $order.execution_id }, answer: [{ agent: other }] }
+      - { pending: { limit: 1 }, answer: [{ pending_id: $order.pending_id }] }
+      - { pending: { after_pending_id: $order.pending_id }, answer: [{ pending_id: $other.pending_id }] }
+      - { pending: { after_pending_id: first }, error: invalid_request }
+
+  - name: hidden characters are shown to the approver as text
+    policy: "rules: [{ tool: say, effect: require_approval, gate: { message: 'Say {{ args.text }}?' } }]"
+    steps:
+      - submit: { tool: say, args: { text: &tricky "a\u202eb\e[2J\n<script>{{ agent }}" }, agent: bot, rationale: "\u202e" }
+      - pending: {}
+        answer:
+          - args: { text: *tricky }
+            message: 'Say a\u202eb\u001b[2J\n<script>{{ agent }}?'
+            args_display: '{"text":"a\u202eb\u001b[2J\n<script>{{ agent }}"}'
+            rationale: '\u202e'
+
+  - name: a message that lacks a value opens no gate
+    policy: "rules: [{ tool: say, effect: require_approval, gate: { message: '{{ args.text }}' } }]"
+    steps:
+      - { submit: { tool: say, args: {}, agent: bot }, answer: { status: denied, code: message_failed, message: "~args.text" } }
+      - { pending: {}, answer: [] }
+
+  - name: a secret is masked in every view, yet bound by the fingerprint and given to the tool
+    policy: |
+      tools: { login: { secret: [config.password] } }
+      rules: [{ tool: login, effect: require_approval, gate: { message: "Log in with {{ args.config }}?" } }]
+    open: { notify: { returns: null } }
+    steps:
+      - submit: { tool: login, args: { config: { password: hunter2, user: root } }, agent: bot, rationale: try hunter2 }
+        as: order
+        notified: [&hidden { $lacks: hunter2 }]
+      - submit: { tool: login, args: { config: { password: other, user: root } }, agent: bot }
+        notified: [{}]
+        answer: { fingerprint: { $not: $order.fingerprint } }
+      - { pending: { limit: 1 }, answer: [{ <<: *hidden, args: { config: { password: "[secret]", user: root } } }] }
+      - { decide: { <<: *approval, reason: hunter2 is right }, answer: *hidden }
+      - resume: { execution_id: $order.execution_id, does: { raises: { code: refused, message: hunter2 is wrong } } }
+        ran: [{ config: { password: hunter2 } }]
+        answer: { message: "[secret] is wrong" }
+      - { executions: {}, answer: *hidden }
+      - { gate: { pending_id: $order.pending_id }, answer: *hidden }
+      - { audit: {}, answer: *hidden }
+
+  - name: misuse is an error that names the field
+    steps:
+      - { submit: { <<: *small, agent: " " }, error: { code: invalid_request, message: "~`agent`" }, unchanged: true }
+      - { submit: { <<: *small, idempotency_key: "" }, error: { code: invalid_request, message: "~`idempotency_key`" } }
+      - { submit: { <<: *small, origin: { identty: x } }, error: { code: invalid_request, message: "~`identty`" } }
+      - { executions: { status: done }, error: { code: invalid_request, message: "~`status`" } }
+      - close: {}
+      - { pending: {}, error: closed }

@@ -1,0 +1,29 @@
+use std::collections::BTreeSet;
+
+use gatewright::audit::EventType;
+use gatewright::gating::Cause;
+use gatewright::operations::Request;
+use gatewright::policy::DenialCode;
+use gatewright::{ErrorCode, Keyword};
+use sdk_tests::{IN_MEMORY, cases};
+
+#[test]
+fn every_case_passes() {
+    cases::assert_all_pass(IN_MEMORY, true);
+}
+
+#[test]
+fn every_code_event_and_operation_has_a_case() {
+    let lines = cases::all().into_iter().filter_map(|case| case.run(IN_MEMORY).ok()).map(|case| case.into_line());
+    let transcript: String = lines.collect();
+    let words: BTreeSet<_> = transcript.split(['"', '\\']).collect();
+    // The SDKs reach the first three through `run`, `wait` and `notify`. The others need a store
+    // that can fail, or a fault in Gatewright.
+    let elsewhere = ["start", "progress", "record_notification", "store_not_empty", "store_damaged", "internal"];
+    let all = ErrorCode::words().chain(DenialCode::words()).chain(Cause::words()).chain(EventType::words());
+    let missing: Vec<_> = all
+        .chain(Request::NAMES.iter().copied())
+        .filter(|word| !words.contains(word) && !elsewhere.contains(word))
+        .collect();
+    assert_eq!(missing, [""; 0]);
+}
