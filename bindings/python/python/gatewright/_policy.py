@@ -1,0 +1,88 @@
+"""A loaded policy."""
+
+from __future__ import annotations
+
+import os
+
+from gatewright import _native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from gatewright.types import Diagnostic, Format, PolicyDescription, ToolDefinition, ToolListing
+
+    Tools = Sequence[ToolDefinition | Mapping[str, object]]
+
+
+class Policy(_native.Policy):
+    """A policy, from `Policy.parse` or `Policy.load`. It never changes, and holds no state."""
+
+    __slots__ = ()
+
+    @classmethod
+    def parse(
+        cls, text: str | bytes, *, format: Format | None = None, tools: Tools | None = None
+    ) -> Policy:
+        """Reads YAML or JSON, or else `format`. An error lists every problem in `diagnostics`.
+
+        `tools` are the host's own, each `{name, input?, kind?, description?, idempotent?}`.
+        """
+        return cls(text, {"format": format, "tools": tools})
+
+    @classmethod
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        format: Format | None = None,
+        tools: Tools | None = None,
+    ) -> Policy:
+        """Reads a file as `parse` does. Its extension gives the format, unless that is stated."""
+        return cls(None, {"format": format, "tools": tools, "path": path_text(path)})
+
+    @property
+    def text(self) -> str:
+        """The text that the policy was read from."""
+        return self._describe().text
+
+    @property
+    def format(self) -> Format:
+        """The format of `text`."""
+        return self._describe().format
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """Settings that have no effect, and tests on fields that a tool's schema may lack."""
+        return self._describe().warnings
+
+    def tools(self, agent: str | None = None) -> list[ToolListing]:
+        """The declared tools that some rule could let this agent run."""
+        from gatewright.types import _Policy
+
+        return _Policy.tools.ask(self._dispatch, {"agent": agent})
+
+    def _describe(self) -> PolicyDescription:
+        from gatewright.types import _Policy
+
+        return _Policy.describe.ask(self._dispatch, {})
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Policy):
+            return NotImplemented
+        return self.version == other.version and self._describe().tools == other._describe().tools
+
+    def __hash__(self) -> int:
+        return hash(self.version)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        described = self._describe()
+        return type(self), (described.text, {"format": described.format, "tools": described.tools})
+
+    def __repr__(self) -> str:
+        return f"Policy(version={self.version!r})"
+
+
+def path_text(path: object) -> object:
+    """Anything that is not a path is left for the core to refuse."""
+    return os.fsdecode(path) if isinstance(path, os.PathLike) else path
