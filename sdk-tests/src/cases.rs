@@ -21,7 +21,8 @@ pub struct Case {
 /// Every case, by file.
 pub fn all() -> Vec<Case> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases");
-    let mut paths: Vec<_> = folder.read_dir().expect("the cases").map(|entry| entry.expect("a file").path()).collect();
+    let mut paths: Vec<_> =
+        folder.read_dir().expect("the cases").map(|entry| entry.expect("a file").path()).collect();
     paths.sort();
     paths.iter().flat_map(|path| read_file(path)).collect()
 }
@@ -35,7 +36,8 @@ pub fn assert_all_pass(placement: Placement<'_>, is_memory: bool) {
 
 fn read_file(path: &Path) -> Vec<Case> {
     let text = std::fs::read_to_string(path).expect("a readable file");
-    let documents = Yaml::load_from_str(&text).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    let documents =
+        Yaml::load_from_str(&text).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     let file = to_json(&documents[0]);
     let read_case = |case: &Value| {
         let mut steps = Vec::new();
@@ -91,9 +93,15 @@ impl Case {
 }
 
 fn run_step(step: &Value, recording: &mut Recording<'_>, named: &mut Value) -> Result<(), String> {
-    let operations: Vec<_> = step.as_object().into_iter().flatten().filter(|(key, _)| !NOTES.contains(&key.as_str())).collect();
+    let operations: Vec<_> = step
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| !NOTES.contains(&key.as_str()))
+        .collect();
     let [(op, request)] = operations[..] else { return Err("has no single operation".to_owned()) };
-    recording.now_ms = recording.now_ms.saturating_add_signed(step["after_ms"].as_i64().unwrap_or(0));
+    recording.now_ms =
+        recording.now_ms.saturating_add_signed(step["after_ms"].as_i64().unwrap_or(0));
     let state = |recording: &mut Recording<'_>| {
         (step["unchanged"] == true).then(|| recording.step("gating_state_snapshot", json!({})))
     };
@@ -111,7 +119,9 @@ fn run_step(step: &Value, recording: &mut Recording<'_>, named: &mut Value) -> R
     for effect in ["ran", "notified"] {
         match step.get(effect) {
             Some(calls) => expected[effect] = calls.clone(),
-            None if observed.get(effect).is_some() => return Err(format!("has a `{effect}` that it does not state: {observed}")),
+            None if observed.get(effect).is_some() => {
+                return Err(format!("has a `{effect}` that it does not state: {observed}"));
+            }
             None => {}
         }
     }

@@ -45,7 +45,8 @@ fn borrowed(sent: &mut Sent) -> Sent<&mut Document> {
 }
 
 fn take_args(request: &mut Value) -> Option<Sent> {
-    let raw = take(request, "args_json").map(|json| Document::parse(json.as_str().expect("`args_json` is text")));
+    let raw = take(request, "args_json")
+        .map(|json| Document::parse(json.as_str().expect("`args_json` is text")));
     raw.or_else(|| take_payload(request, "args"))
 }
 
@@ -63,7 +64,14 @@ fn answer_of(mut reply: Value) -> Reply {
 
 impl<'a> Host<'a> {
     pub fn new(placement: Placement<'a>) -> Self {
-        Self { placement, policy: None, instance: None, now_ms: 0, ran: Vec::new(), notified: Vec::new() }
+        Self {
+            placement,
+            policy: None,
+            instance: None,
+            now_ms: 0,
+            ran: Vec::new(),
+            notified: Vec::new(),
+        }
     }
 
     /// Gives `{answer | error, ran?, notified?}`.
@@ -86,27 +94,43 @@ impl<'a> Host<'a> {
         match op {
             "canonicalize" | "fingerprint" => {
                 let mut value = to_document(&request["value"], Limits::ARGUMENTS);
-                let text = canonical::canonicalize(borrowed(&mut value), normalize).map_err(as_data)?;
-                Ok(if op == "fingerprint" { json!(canonical::Digest::of(text)) } else { json!(text) })
+                let text =
+                    canonical::canonicalize(borrowed(&mut value), normalize).map_err(as_data)?;
+                Ok(if op == "fingerprint" {
+                    json!(canonical::Digest::of(text))
+                } else {
+                    json!(text)
+                })
             }
-            "verify_grant" => answer_of(read_reply(&operations::dispatch(self.message(op, &request, None, None)))),
+            "verify_grant" => {
+                answer_of(read_reply(&operations::dispatch(self.message(op, &request, None, None))))
+            }
             "parse" => self.parse(request),
             "check" => Ok(self.check(request)),
             "open" => self.open(request),
             "run" | "resume" => self.run(op, request),
             "set_policy" => {
                 let description = self.on_policy("describe", &json!({}))?;
-                ["text", "format", "tools"].iter().for_each(|field| request[field] = description[field].clone());
+                ["text", "format", "tools"]
+                    .iter()
+                    .for_each(|field| request[field] = description[field].clone());
                 self.send(op, &request, None)
             }
             "policy" => Ok(json!({ "version": self.send(op, &request, None)?["version"] })),
-            "wait" => Ok(self.send("progress", &json!({ "id": request["execution_id"] }), None)?["outcome"].take()),
-            "wait_for_gate" => Ok(self.send("progress", &json!({ "id": request["pending_id"] }), None)?["gate"].take()),
+            "wait" => Ok(
+                self.send("progress", &json!({ "id": request["execution_id"] }), None)?["outcome"]
+                    .take(),
+            ),
+            "wait_for_gate" => {
+                Ok(self.send("progress", &json!({ "id": request["pending_id"] }), None)?["gate"]
+                    .take())
+            }
             "close" => Ok(json!(self.instance().gatewright.close())),
             _ => match op.strip_prefix("policy.") {
                 Some(op) => self.on_policy(op, &request),
                 None => {
-                    let payload = take_args(&mut request).or_else(|| take_payload(&mut request, "result"));
+                    let payload =
+                        take_args(&mut request).or_else(|| take_payload(&mut request, "result"));
                     self.send(op, &request, payload)
                 }
             },
@@ -121,44 +145,60 @@ impl<'a> Host<'a> {
         self.instance.clone().expect("an earlier step has opened an instance")
     }
 
-    fn message(&self, op: &str, request: &Value, payload: Option<Sent>, lookup: Option<Value>) -> Message {
-        let message = json!({ "op": op, "request": request, "now_ms": self.now_ms, "lookup": lookup });
+    fn message(
+        &self,
+        op: &str,
+        request: &Value,
+        payload: Option<Sent>,
+        lookup: Option<Value>,
+    ) -> Message {
+        let message =
+            json!({ "op": op, "request": request, "now_ms": self.now_ms, "lookup": lookup });
         Message::read(borrowed(&mut envelope(&message)), payload)
     }
 
     fn parse(&mut self, mut request: Value) -> Reply {
         let text = take(&mut request, "text").expect("`parse` has `text`");
         let text = text.as_str().expect("`text` is text").as_bytes();
-        let policy = operations::parse_policy(text, borrowed(&mut envelope(&request))).map_err(as_data)?;
+        let policy =
+            operations::parse_policy(text, borrowed(&mut envelope(&request))).map_err(as_data)?;
         let policy = self.policy.insert(policy);
         Ok(json!({ "version": policy.version(), "warnings": policy.warnings() }))
     }
 
     fn check(&self, mut request: Value) -> Value {
         let mut args = take_args(&mut request).unwrap_or_else(|| Ok(Document::empty_object()));
-        let context = take_payload(&mut request, "context").map(|context| context.expect("a sound context"));
+        let context =
+            take_payload(&mut request, "context").map(|context| context.expect("a sound context"));
         let call = Call {
             tool: request["tool"].as_str().expect("`check` has `tool`"),
             agent: request["agent"].as_str(),
             on_behalf_of: request["on_behalf_of"].as_str(),
             context: context.as_ref(),
         };
-        read_reply(Json::of(&self.policy().check(&call, borrowed(&mut args))).expect("a verdict").as_str())
+        read_reply(
+            Json::of(&self.policy().check(&call, borrowed(&mut args))).expect("a verdict").as_str(),
+        )
     }
 
     fn on_policy(&self, op: &str, request: &Value) -> Reply {
-        answer_of(read_reply(&operations::dispatch_policy(self.policy(), self.message(op, request, None, None))))
+        answer_of(read_reply(&operations::dispatch_policy(
+            self.policy(),
+            self.message(op, request, None, None),
+        )))
     }
 
     fn open(&mut self, mut request: Value) -> Reply {
         let [policy, snapshot, notify, conflict_lookup] =
-            ["policy", "snapshot", "notify", "conflict_lookup"].map(|field| take(&mut request, field));
+            ["policy", "snapshot", "notify", "conflict_lookup"]
+                .map(|field| take(&mut request, field));
         request["notifies"] = notify.is_some().into();
         request["looks_up"] = conflict_lookup.is_some().into();
         request["now_ms"] = self.now_ms.into();
         let mut options = HostOptions::read(borrowed(&mut envelope(&request))).map_err(as_data)?;
         (self.placement)(&mut options);
-        let (policy, snapshot) = (policy.map(|_| self.policy().clone()), snapshot.as_ref().and_then(Value::as_str));
+        let (policy, snapshot) =
+            (policy.map(|_| self.policy().clone()), snapshot.as_ref().and_then(Value::as_str));
         let gatewright = Gatewright::open_hosted(options, policy, snapshot).map_err(as_data)?;
         self.instance = Some(Instance { gatewright, notify, conflict_lookup });
         Ok(Value::Null)
@@ -168,7 +208,8 @@ impl<'a> Host<'a> {
         let mut does = take(&mut request, "does").expect("the step says what the tool `does`");
         let args = take_args(&mut request);
         let mut outcome = self.send(if op == "run" { "start" } else { "claim" }, &request, args)?;
-        let [token, args, _] = ["token", "args", "renew_after_ms"].map(|field| take(&mut outcome, field));
+        let [token, args, _] =
+            ["token", "args", "renew_after_ms"].map(|field| take(&mut outcome, field));
         let Some(token @ Value::String(_)) = token else { return Ok(outcome) };
         self.ran.extend(args);
         let report = json!({ "execution_id": outcome["execution_id"], "token": token, "error": does["raises"] });

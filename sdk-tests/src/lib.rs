@@ -5,6 +5,7 @@ mod expectation;
 pub mod generate;
 mod host;
 mod recording;
+pub mod simulator;
 mod tagged;
 
 use gatewright::HostOptions;

@@ -8,7 +8,7 @@ use crate::host::Host;
 use crate::tagged::tag_large_integers;
 
 /// Noon on 1 January 2030, in UTC.
-const START_MS: u64 = 1_893_499_200_000;
+pub(crate) const START_MS: u64 = 1_893_499_200_000;
 const SEED: &str = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef";
 
 /// One case, as far as it has run.
@@ -32,7 +32,8 @@ impl<'a> Recording<'a> {
         tag_large_integers(&mut request);
         let observed = self.host.step(op, request.clone(), self.now_ms);
         let expect = Json::of(&observed).expect("an answer has a canonical form").to_string();
-        self.steps.push(json!({ "op": op, "now_ms": self.now_ms, "request": request, "expect": expect }));
+        self.steps
+            .push(json!({ "op": op, "now_ms": self.now_ms, "request": request, "expect": expect }));
         observed
     }
 

@@ -18,7 +18,8 @@ fn walk(value: &Value, builder: &mut Builder) -> Result<(), Halt> {
         return builder.float(float.parse().expect("`$float` holds a float"));
     }
     if let Some(units) = value["$utf16"].as_array() {
-        let units: Vec<_> = units.iter().map(|unit| unit.as_u64().expect("a code unit") as u16).collect();
+        let units: Vec<_> =
+            units.iter().map(|unit| unit.as_u64().expect("a code unit") as u16).collect();
         return match String::from_utf16(&units) {
             Ok(text) => builder.text(&text),
             Err(_) => builder.flaw(Flaw::LoneSurrogate),
@@ -32,7 +33,9 @@ fn walk(value: &Value, builder: &mut Builder) -> Result<(), Halt> {
         }
         Value::Object(members) => {
             builder.open_object()?;
-            members.iter().try_for_each(|(key, member)| builder.key(key).and_then(|()| walk(member, builder)))?;
+            members.iter().try_for_each(|(key, member)| {
+                builder.key(key).and_then(|()| walk(member, builder))
+            })?;
             builder.close()
         }
         scalar => builder.json(scalar.to_string().as_bytes()),
@@ -42,7 +45,9 @@ fn walk(value: &Value, builder: &mut Builder) -> Result<(), Halt> {
 /// Tags each integer that JavaScript's `JSON.parse` would round.
 pub fn tag_large_integers(value: &mut Value) {
     match value {
-        Value::Number(number) if number.as_i128().is_some_and(|n| n.unsigned_abs() > LARGEST_SAFE_INTEGER) => {
+        Value::Number(number)
+            if number.as_i128().is_some_and(|n| n.unsigned_abs() > LARGEST_SAFE_INTEGER) =>
+        {
             *value = json!({ "$integer": number.to_string() });
         }
         Value::Array(items) => items.iter_mut().for_each(tag_large_integers),

@@ -14,13 +14,27 @@ fn every_case_passes() {
 
 #[test]
 fn every_code_event_and_operation_has_a_case() {
-    let lines = cases::all().into_iter().filter_map(|case| case.run(IN_MEMORY).ok()).map(|case| case.into_line());
+    let lines = cases::all()
+        .into_iter()
+        .filter_map(|case| case.run(IN_MEMORY).ok())
+        .map(|case| case.into_line());
     let transcript: String = lines.collect();
     let words: BTreeSet<_> = transcript.split(['"', '\\']).collect();
     // The SDKs reach the first three through `run`, `wait` and `notify`. The others need a store
     // that can fail, or a fault in Gatewright.
-    let elsewhere = ["start", "progress", "record_notification", "store_not_empty", "store_damaged", "internal"];
-    let all = ErrorCode::words().chain(DenialCode::words()).chain(Cause::words()).chain(EventType::words());
+    let elsewhere = [
+        "start",
+        "progress",
+        "record_notification",
+        "fingerprint_changed",
+        "store_not_empty",
+        "store_damaged",
+        "internal",
+    ];
+    let all = ErrorCode::words()
+        .chain(DenialCode::words())
+        .chain(Cause::words())
+        .chain(EventType::words());
     let missing: Vec<_> = all
         .chain(Request::NAMES.iter().copied())
         .filter(|word| !words.contains(word) && !elsewhere.contains(word))

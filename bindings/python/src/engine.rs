@@ -16,7 +16,11 @@ pub struct Engine(Gatewright);
 #[pymethods]
 impl Engine {
     #[new]
-    fn new(options: &Bound<'_, PyAny>, policy: Option<&Bound<'_, Policy>>, snapshot: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+    fn new(
+        options: &Bound<'_, PyAny>,
+        policy: Option<&Bound<'_, Policy>>,
+        snapshot: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Self> {
         let py = options.py();
         let options = Source::Request(options).read(HostOptions::read)?.or_raise(py)?;
         let policy = policy.map(|policy| policy.get().0.clone());
@@ -30,18 +34,33 @@ impl Engine {
     }
 
     #[pyo3(signature = (message, payload = None))]
-    fn dispatch<'py>(&self, message: &Bound<'py, PyAny>, payload: Option<Payload<'py>>) -> PyResult<Bound<'py, PyAny>> {
+    fn dispatch<'py>(
+        &self,
+        message: &Bound<'py, PyAny>,
+        payload: Option<Payload<'py>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let (py, message) = (message.py(), message::read(message, payload)?);
         // In memory, an operation is quicker than winning the GIL back from a busy thread.
-        let reply = if self.0.does_io() { py.detach(|| self.0.dispatch(message)) } else { self.0.dispatch(message) };
+        let reply = if self.0.does_io() {
+            py.detach(|| self.0.dispatch(message))
+        } else {
+            self.0.dispatch(message)
+        };
         data::from_json(py, &reply)
     }
 
     /// Returns at once, and calls `done` with the reply from the store's own thread.
-    fn dispatch_later(&self, message: &Bound<'_, PyAny>, payload: Option<Payload<'_>>, done: Py<PyAny>) -> PyResult<()> {
+    fn dispatch_later(
+        &self,
+        message: &Bound<'_, PyAny>,
+        payload: Option<Payload<'_>>,
+        done: Py<PyAny>,
+    ) -> PyResult<()> {
         self.0.dispatch_later(message::read(message, payload)?, move |reply| {
             // If the interpreter or the loop has ended, nobody is waiting.
-            Python::try_attach(|py| drop(data::from_json(py, &reply).and_then(|reply| done.call1(py, (reply,)))));
+            Python::try_attach(|py| {
+                drop(data::from_json(py, &reply).and_then(|reply| done.call1(py, (reply,))))
+            });
         });
         Ok(())
     }

@@ -35,15 +35,20 @@ mod _native {
     #[pyfunction]
     #[pyo3(signature = (value, *, normalize = false))]
     fn canonicalize(value: &Bound<'_, PyAny>, normalize: bool) -> PyResult<String> {
-        let text = Source::Arguments(value).read(|sent| canonical::canonicalize(sent, normalize))?;
+        let text =
+            Source::Arguments(value).read(|sent| canonical::canonicalize(sent, normalize))?;
         text.or_raise(value.py())
     }
 
     /// The SHA-256 of a value's canonical text, as 64 hex digits.
     #[pyfunction]
     #[pyo3(signature = (value, *, normalize = false))]
-    fn fingerprint<'py>(value: &Bound<'py, PyAny>, normalize: bool) -> PyResult<Bound<'py, PyString>> {
-        let digest = Source::Arguments(value).read(|sent| canonical::fingerprint(sent, normalize))?;
+    fn fingerprint<'py>(
+        value: &Bound<'py, PyAny>,
+        normalize: bool,
+    ) -> PyResult<Bound<'py, PyString>> {
+        let digest =
+            Source::Arguments(value).read(|sent| canonical::fingerprint(sent, normalize))?;
         Ok(PyString::new(value.py(), digest.or_raise(value.py())?.to_hex().as_str()))
     }
 
@@ -51,7 +56,8 @@ mod _native {
     #[pyfunction]
     fn to_data<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let text = Source::Answer(value).read(|sent| sent.map(|document| document.to_text()))?;
-        let text = text.map_err(|errors| Error::from_input_errors(ErrorCode::InvalidRequest, errors));
+        let text =
+            text.map_err(|errors| Error::from_input_errors(ErrorCode::InvalidRequest, errors));
         data::from_json(value.py(), &text.or_raise(value.py())?)
     }
 

@@ -10,11 +10,11 @@ use gatewright::{Error, ErrorCode};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 
+use crate::data;
 use crate::error::{OrRaise, raise};
 use crate::message::{self, text};
 use crate::verdict::Verdict;
 use crate::walk::Source;
-use crate::data;
 
 #[pyclass(frozen, subclass, module = "gatewright._native")]
 pub struct Policy(pub gatewright::policy::Policy);
@@ -37,7 +37,8 @@ impl Policy {
     #[new]
     fn new(source: &Bound<'_, PyAny>, options: &Bound<'_, PyAny>) -> PyResult<Self> {
         let py = source.py();
-        let options = Source::Request(options).read(|sent| operations::read_options("parse", sent))?;
+        let options =
+            Source::Request(options).read(|sent| operations::read_options("parse", sent))?;
         let options: PolicyOptions = options.or_raise(py)?;
         let policy = if let Some(path) = options.path.as_ref().map(PathBuf::from) {
             py.detach(|| options.parse(&gatewright::read_policy_file(&path)?))
@@ -71,10 +72,15 @@ impl Policy {
             context: context.as_ref(),
         };
         let source = match (&args.0, args_json) {
-            (None, None) => return Ok(Verdict(self.0.check(&call, Ok(&mut Document::empty_object())))),
+            (None, None) => {
+                return Ok(Verdict(self.0.check(&call, Ok(&mut Document::empty_object()))));
+            }
             (Some(args), None) => Source::Arguments(args),
             (Some(args), Some(_)) if !args.is_none() => {
-                return Err(raise(py, &Error::invalid_request("give `args` or `args_json`, not both")));
+                return Err(raise(
+                    py,
+                    &Error::invalid_request("give `args` or `args_json`, not both"),
+                ));
             }
             (_, Some(json)) => Source::Json(json),
         };
@@ -95,5 +101,6 @@ impl Policy {
 
 fn read_context(context: &Bound<'_, PyAny>) -> PyResult<Document> {
     let sent = Source::Arguments(context).to_document()?;
-    sent.map_err(|errors| Error::from_input_errors(ErrorCode::InvalidRequest, errors)).or_raise(context.py())
+    sent.map_err(|errors| Error::from_input_errors(ErrorCode::InvalidRequest, errors))
+        .or_raise(context.py())
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use gatewright::canonical::{Digest, InputError};
 use gatewright::policy::{self, Arguments, DenialCode, Effect};
 use gatewright::{Error, Keyword};
-use pyo3::sync::PyOnceLock;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::PyString;
 
 use crate::data;
@@ -18,7 +18,14 @@ use crate::error::OrRaise;
 pub struct Verdict(pub policy::Verdict);
 
 /// A pickled verdict: its effect, rule, code, message, arguments and errors.
-type Parts = (Effect, Option<Arc<str>>, Option<DenialCode>, Option<String>, Option<String>, Option<Vec<InputError>>);
+type Parts = (
+    Effect,
+    Option<Arc<str>>,
+    Option<DenialCode>,
+    Option<String>,
+    Option<String>,
+    Option<Vec<InputError>>,
+);
 
 #[pymethods]
 impl Verdict {
@@ -26,7 +33,8 @@ impl Verdict {
     fn effect<'py>(&self, py: Python<'py>) -> &Bound<'py, PyString> {
         static WORDS: PyOnceLock<Vec<Py<PyString>>> = PyOnceLock::new();
         let intern = |word| PyString::intern(py, word).unbind();
-        WORDS.get_or_init(py, || Effect::words().map(intern).collect())[self.0.effect as usize].bind(py)
+        WORDS.get_or_init(py, || Effect::words().map(intern).collect())[self.0.effect as usize]
+            .bind(py)
     }
 
     #[getter]
@@ -86,14 +94,17 @@ impl Verdict {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
-        let policy::Verdict { effect, rule, code, message, arguments, input_errors } = self.0.clone();
-        let parts: Parts = (effect, rule, code, message, arguments.map(|args| args.text), input_errors);
+        let policy::Verdict { effect, rule, code, message, arguments, input_errors } =
+            self.0.clone();
+        let parts: Parts =
+            (effect, rule, code, message, arguments.map(|args| args.text), input_errors);
         Ok((py.get_type::<Self>().getattr("_unpickle")?, (serde_json::json!(parts).to_string(),)))
     }
 
     #[staticmethod]
     fn _unpickle(py: Python<'_>, parts: &str) -> PyResult<Self> {
-        let parts = serde_json::from_str::<Parts>(parts).map_err(|error| Error::invalid_request(error.to_string()));
+        let parts = serde_json::from_str::<Parts>(parts)
+            .map_err(|error| Error::invalid_request(error.to_string()));
         let (effect, rule, code, message, text, input_errors) = parts.or_raise(py)?;
         let arguments = text.map(|text| Arguments { fingerprint: Digest::of(&text), text });
         Ok(Self(policy::Verdict { effect, rule, code, message, arguments, input_errors }))

@@ -4,10 +4,12 @@ use std::cell::Cell;
 
 use gatewright::canonical::{Builder, Document, Flaw, Halt, Limits, Sent};
 use pyo3::exceptions::PyException;
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBool, PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
-use pyo3::ffi;
+use pyo3::types::{
+    PyBool, PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple,
+};
 
 thread_local! {
     /// Taken while in use, so that a walk that starts inside another gets a builder of its own.

@@ -60,8 +60,13 @@ struct History(Vec<Value>);
 
 impl History {
     fn recent(&self, rng: &mut Rng, field: &str) -> Value {
-        let answers: Vec<_> = self.0.iter().rev().filter(|answer| answer[field].is_string()).take(3).collect();
-        if answers.is_empty() { json!({ "pending_id": "none", "execution_id": "none", "token": "none" }) } else { pick(rng, &answers).clone() }
+        let answers: Vec<_> =
+            self.0.iter().rev().filter(|answer| answer[field].is_string()).take(3).collect();
+        if answers.is_empty() {
+            json!({ "pending_id": "none", "execution_id": "none", "token": "none" })
+        } else {
+            pick(rng, &answers).clone()
+        }
     }
 
     fn request(&self, rng: &mut Rng) -> (&'static str, Value) {
@@ -75,17 +80,35 @@ impl History {
                 ("run", call)
             }
             7..12 => {
-                let decision = pick(rng, &["approve", "approve", "approve", "reject", "escalate", "maybe"]);
+                let decision =
+                    pick(rng, &["approve", "approve", "approve", "reject", "escalate", "maybe"]);
                 let pending_id = self.recent(rng, "pending_id")["pending_id"].take();
-                ("decide", json!({ "pending_id": pending_id, "approver_id": pick(rng, PEOPLE), "decision": decision }))
+                (
+                    "decide",
+                    json!({ "pending_id": pending_id, "approver_id": pick(rng, PEOPLE), "decision": decision }),
+                )
             }
             12 | 13 => ("resume", json!({ "execution_id": execution_id, "does": behaviour(rng) })),
             14 | 15 => ("claim", json!({ "execution_id": execution_id })),
-            16 => (pick(rng, &["complete", "grant", "renew"]), json!({ "execution_id": claimed["execution_id"], "token": claimed["token"] })),
-            17 => ("reconcile", json!({ "execution_id": execution_id, "status": pick(rng, &["succeeded", "failed"]) })),
-            18 => (pick(rng, &["status", "cancel", "audit"]), json!({ "execution_id": execution_id })),
-            19 => ("evaluate", json!({ "action": "deploy", "actor_id": "lee", "risk_tier": pick(rng, &["r1", "r2", "r3", "r3"]) })),
-            20 => ("open_gate", json!({ "run_id": pick(rng, &["r1", "r2"]), "step": "ship", "preview": values::text(rng) })),
+            16 => (
+                pick(rng, &["complete", "grant", "renew"]),
+                json!({ "execution_id": claimed["execution_id"], "token": claimed["token"] }),
+            ),
+            17 => (
+                "reconcile",
+                json!({ "execution_id": execution_id, "status": pick(rng, &["succeeded", "failed"]) }),
+            ),
+            18 => {
+                (pick(rng, &["status", "cancel", "audit"]), json!({ "execution_id": execution_id }))
+            }
+            19 => (
+                "evaluate",
+                json!({ "action": "deploy", "actor_id": "lee", "risk_tier": pick(rng, &["r1", "r2", "r3", "r3"]) }),
+            ),
+            20 => (
+                "open_gate",
+                json!({ "run_id": pick(rng, &["r1", "r2"]), "step": "ship", "preview": values::text(rng) }),
+            ),
             21 => ("set_enabled", json!({ "enabled": rng.usize(..4) > 0, "tool": "pay" })),
             _ => (pick(rng, &["pending", "sweep", "sweep", "executions", "verify"]), json!({})),
         }

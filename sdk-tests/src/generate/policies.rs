@@ -9,7 +9,10 @@ use crate::Recording;
 const FIELDS: &[&str] = &["amount", "env", "tags", "force"];
 
 fn operand(rng: &mut Rng) -> Value {
-    pick(rng, &[json!(0), json!(100), json!(99.5), json!("prod"), json!("dev"), json!(true), Value::Null])
+    pick(
+        rng,
+        &[json!(0), json!(100), json!(99.5), json!("prod"), json!("dev"), json!(true), Value::Null],
+    )
 }
 
 fn test(rng: &mut Rng) -> Value {
@@ -17,7 +20,9 @@ fn test(rng: &mut Rng) -> Value {
         0 => json!({ pick(rng, &["eq", "ne"]): operand(rng) }),
         1 => json!({ pick(rng, &["in", "not_in"]): [operand(rng), operand(rng)] }),
         2 | 3 => json!({ pick(rng, &["gt", "gte", "lt", "lte"]): pick(rng, &[0.0, 99.5, 100.0]) }),
-        4 => json!({ pick(rng, &["starts_with", "ends_with", "contains", "glob", "matches"]): pick(rng, &["pro", "d", "p.*"]) }),
+        4 => {
+            json!({ pick(rng, &["starts_with", "ends_with", "contains", "glob", "matches"]): pick(rng, &["pro", "d", "p.*"]) })
+        }
         5 => json!({ pick(rng, &["some", "every"]): test(rng) }),
         6 => json!({ "exists": rng.bool() }),
         _ => json!({ "eq": true, "default": false }),
@@ -55,7 +60,8 @@ fn policy_text(rng: &mut Rng) -> String {
     }});
     let mut rules: Vec<_> = several(rng, 6, rule);
     rules.push(json!({ "tool": "*", "effect": pick(rng, &["allow", "require_approval"]) }));
-    let policy = json!({ "tools": { "pay": { "normalize": rng.bool(), "input": input } }, "rules": rules });
+    let policy =
+        json!({ "tools": { "pay": { "normalize": rng.bool(), "input": input } }, "rules": rules });
     let mut text = format!("{policy:#}");
     if rng.usize(..8) == 0 {
         text.insert_str(text.floor_char_boundary(rng.usize(..text.len())), &values::text(rng));
@@ -69,7 +75,9 @@ fn arguments(rng: &mut Rng) -> Value {
         let value = match (rng.usize(..12), *field) {
             (0, _) => continue,
             (1, _) => values::value(rng, 1),
-            (_, "amount") => pick(rng, &[json!(5), json!(100), json!(100.5), json!("99.5"), json!(" ١٢٥ ")]),
+            (_, "amount") => {
+                pick(rng, &[json!(5), json!(100), json!(100.5), json!("99.5"), json!(" ١٢٥ ")])
+            }
             (_, "env") => pick(rng, &["prod", "prod", "dev", "dev", " prod", "PROD"]).into(),
             (_, "tags") => several(rng, 2, |rng| pick(rng, &["prod", "dev", "Prod"])),
             _ => pick(rng, &[json!(true), json!(false), json!("true")]),

@@ -35,7 +35,9 @@ pub(super) fn value(rng: &mut Rng, depth: usize) -> Value {
         15..19 => rng.i64(..).into(),
         19..24 => (f64::from(rng.i32(..)) / 100.0).into(),
         24..29 => json!({ "$float": format!("{:e}", f64::from_bits(rng.u64(..) & !(1 << 52))) }),
-        29 => json!({ "$float": pick(rng, &["-0", "1e21", "1e-7", "5e-324", "9223372036854775808", "NaN", "Infinity"]) }),
+        29 => {
+            json!({ "$float": pick(rng, &["-0", "1e21", "1e-7", "5e-324", "9223372036854775808", "NaN", "Infinity"]) })
+        }
         30..32 => json!({ "$integer": pick(rng, INTEGERS) }),
         32 => json!({ "$utf16": [pick(rng, &[0x61, 0xd83d]), pick(rng, &[0xde00, 0xde00, 0x61])] }),
         33..60 => text(rng).into(),
@@ -51,6 +53,7 @@ pub(super) fn script(rng: &mut Rng, recording: &mut Recording<'_>) {
         let op = pick(rng, &["canonicalize", "fingerprint"]);
         recording.step(op, json!({ "value": value, "normalize": rng.bool() }));
         // The way out of the core matters as much as the way in.
-        recording.step("check", json!({ "tool": "echo", "agent": "a", "args": { "value": value } }));
+        recording
+            .step("check", json!({ "tool": "echo", "agent": "a", "args": { "value": value } }));
     }
 }
