@@ -23,13 +23,20 @@ T_co = TypeVar("T_co", covariant=True)
 /// The one generic class, and its field of that type.
 const GENERIC: (&str, &str) = ("Outcome", "result");
 
+/// The verdict of `check` is a native class, so the one in an explanation has another name.
+fn class_name(name: &str) -> &str {
+    if name == "Verdict" { "MaskedVerdict" } else { name }
+}
+
+/// Every kind of verdict is true only if the call is allowed.
+const VERDICT_TRUTH: &str =
+    "\n    def __bool__(self) -> bool:\n        return self.effect == \"allow\"\n";
+
 pub fn write(wire: &Wire) -> String {
     let head = format!("# Generated from the core's types by `{COMMAND}`. Do not edit.\n{PRELUDE}");
     let mut module = Module { wire, written: BTreeSet::new(), parts: vec![head] };
     let words = wire.requests.iter().filter(|(_, it)| matches!(it.shape, Type::Union(_)));
-    // The verdict of `check` is a native class.
-    let answers = wire.answers.iter().filter(|(name, _)| *name != "Verdict");
-    for (name, definition) in answers.chain(words) {
+    for (name, definition) in wire.answers.iter().chain(words) {
         module.define(name, definition);
     }
     for (target, class) in [("pure", "_Pure"), ("policy", "_Policy"), ("engine", "_Engine")] {
@@ -52,7 +59,7 @@ impl<'a> Module<'a> {
             return;
         }
         let text = match shape {
-            Type::Object(fields) => self.class(name, doc, fields),
+            Type::Object(fields) => self.class(class_name(name), doc, fields),
             _ => {
                 let mut line = format!("{name} = {}", annotation(shape));
                 if line.len() > LINE_WIDTH && line.contains("= Literal[") {
@@ -85,11 +92,14 @@ impl<'a> Module<'a> {
                 &format!("    {}: {hint}{default}\n{}", field.name, docstring(&field.doc, "    "));
             if let Some(record) = self.record_in(&field.shape) {
                 self.define(record, &self.wire.answers[record]);
-                nested.push(format!("\"{}\": {record}", field.name));
+                nested.push(format!("\"{}\": {}", field.name, class_name(record)));
             }
         }
         if !nested.is_empty() {
             text += &format!("\n    _nested = {{{}}}\n", nested.join(", "));
+        }
+        if name.contains("Verdict") {
+            text += VERDICT_TRUTH;
         }
         text
     }
@@ -140,7 +150,7 @@ fn annotation(shape: &Type) -> String {
             .replace("\"] | Literal[", "\", "),
         Type::Object(_) => "dict[str, Any]".into(),
         Type::Named(name) if name == GENERIC.0 => format!("{name}[Any]"),
-        Type::Named(name) => name.clone(),
+        Type::Named(name) => class_name(name).into(),
     }
 }
 

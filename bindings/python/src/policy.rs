@@ -12,7 +12,7 @@ use pyo3::types::{PyBytes, PyString};
 
 use crate::data;
 use crate::error::{OrRaise, raise};
-use crate::message::{self, text};
+use crate::message::{self, Payload, text};
 use crate::verdict::Verdict;
 use crate::walk::Source;
 
@@ -93,8 +93,13 @@ impl Policy {
         PyString::new(py, self.0.version().to_hex().as_str())
     }
 
-    fn _dispatch<'py>(&self, message: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        let (py, message) = (message.py(), message::read(message, None)?);
+    #[pyo3(signature = (message, payload = None))]
+    fn _dispatch<'py>(
+        &self,
+        message: &Bound<'py, PyAny>,
+        payload: Option<Payload<'py>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, message) = (message.py(), message::read(message, payload)?);
         data::from_json(py, &py.detach(|| operations::dispatch_policy(&self.0, message)))
     }
 }

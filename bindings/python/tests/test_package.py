@@ -13,6 +13,7 @@ from gatewright import AsyncGatewright, Gatewright, Policy
 from gatewright.types import _Engine, _Policy, _Pure
 
 PRIVATE = {"start", "progress", "record_notification", "describe"}
+ON_POLICY = {"lint_text": Policy.lint_text, "policy_schema": Policy.schema}
 
 
 def public(holder):
@@ -27,8 +28,9 @@ def test_both_classes_have_the_same_methods():
     ("table", "holder"), [(_Engine, Gatewright), (_Policy, Policy), (_Pure, gatewright)]
 )
 def test_every_field_of_every_operation_is_a_parameter(table, holder):
-    for name in public(table) - PRIVATE - {"set_policy"}:
-        method = getattr(holder, name)
+    # `set_policy` and `diff` take a `Policy` in place of its text, format and tools.
+    for name in public(table) - PRIVATE - {"set_policy", "diff"}:
+        method = ON_POLICY.get(name) or getattr(holder, name)
         parameters = inspect.signature(method).parameters.keys() - {"self", "clock"}
         assert parameters == set(getattr(table, name).fields), name
         assert method.__doc__

@@ -56,6 +56,39 @@ export interface AuditPage {
   gap: boolean;
 }
 
+/** A call that the two policies decide differently. */
+export interface CallChange {
+  /** In the log. */
+  line: number;
+  tool: string;
+  agent: string | null;
+  /** `other` if the effect stays, but the gate, the denial's code or the canonical arguments change. */
+  direction: Direction;
+  before: VerdictSummary;
+  after: VerdictSummary;
+}
+
+/** How a log of calls fares under two policies. The counts are complete; the lists are not. */
+export interface CallReport {
+  calls: number;
+  looser: number;
+  stricter: number;
+  other: number;
+  /** Those that become looser, then stricter, then the others, each in the order of the log. */
+  changes: CallChange[];
+  unreadable: number;
+  unreadable_lines: UnreadableLine[];
+}
+
+export interface CaseResult {
+  name: string;
+  /** In the file of tests. */
+  line: number;
+  /** How the verdict differs from what was expected. Null if the test passed. */
+  failure: string | null;
+  verdict: VerdictSummary;
+}
+
 /** Why a call, an action or a gate did not take its usual course. */
 export type Cause =
   | "approval_rejected"
@@ -83,6 +116,16 @@ export type Cause =
 
 /** What a check of the audit found. */
 export type ChainStatus = "intact" | "broken" | "unverifiable";
+
+/** The checks that need no state, in order. */
+export type CheckName = "agent" | "tool" | "person" | "arguments" | "rules";
+
+export interface CheckTrace {
+  check: CheckName;
+  result: TraceResult;
+  /** Why it failed. */
+  reason: string | null;
+}
 
 /** One link of the chain. Kept outside the store, it shows later whether history was rewritten. */
 export interface Checkpoint {
@@ -131,6 +174,14 @@ export interface Conflict {
 export interface ConflictQuery {
   entity: string | null;
   topic: string | null;
+}
+
+/** A value before and after it was put into canonical form, as JSON shortened for display. */
+export interface Conversion {
+  /** A JSON Pointer. */
+  path: string;
+  before: string;
+  after: string;
 }
 
 /** Why a call is denied. These words are stable. */
@@ -187,8 +238,28 @@ export type DiagnosticCode =
   | "never_true"
   | "unsatisfiable_gate";
 
+/** Which way a change goes. */
+export type Direction = "looser" | "stricter" | "other";
+
 /** What became of a notification. None of these changes the gate. */
 export type Disposition = "acknowledged" | "not_delivered" | "not_sent" | "unknown";
+
+/** One difference between two policies. */
+export interface Edit {
+  kind: EditKind;
+  /** The keys that lead to it. A rule goes by its id. */
+  path: string[];
+  /** Known when an allow or deny rule comes or goes, and when an effect changes. */
+  direction: Direction;
+  /** Any JSON value, held as its canonical text. Clones share the text. */
+  before: unknown;
+  /** Any JSON value, held as its canonical text. Clones share the text. */
+  after: unknown;
+  line_before: number | null;
+  line_after: number | null;
+}
+
+export type EditKind = "added" | "removed" | "changed" | "moved";
 
 /** What happens to a call, from the laxest to the strictest. */
 export type Effect = "allow" | "require_approval" | "deny";
@@ -297,6 +368,15 @@ export interface ExecutionEntry {
   rationale: string | null;
   submitted_at_ms: number;
   ended_at_ms: number | null;
+}
+
+/** Every step from a call to its verdict. Secret fields are masked throughout. */
+export interface Explanation {
+  verdict: Verdict;
+  checks: CheckTrace[];
+  /** The first 100 values that normalizing or coercing changed. */
+  conversions: Conversion[];
+  rules: RuleTrace[];
 }
 
 /** How a policy is written. */
@@ -621,6 +701,13 @@ export interface PolicyDescription {
   warnings: Diagnostic[];
 }
 
+/** What a new policy changes. */
+export interface PolicyDiff {
+  edits: Edit[];
+  /** Null if no calls were given. */
+  calls: CallReport | null;
+}
+
 /** Where the thing that is waited for stands. */
 export interface ProgressReport {
   outcome: Outcome | null;
@@ -641,6 +728,21 @@ export type ResolvedBy = "person" | "timeout" | "cancellation";
 
 /** How much care an action needs. */
 export type RiskTier = "r0" | "r1" | "r2" | "r3";
+
+export interface RulePlace {
+  id: string;
+  /** In the policy. */
+  line: number;
+}
+
+export interface RuleTrace {
+  id: string;
+  line: number;
+  effect: Effect;
+  result: TraceResult;
+  /** Its selectors and then, unless one of them fails, its `when`. */
+  tests: TestTrace[];
+}
 
 /** What a switch turns off. */
 export type Scope = "everything" | "tool" | "agent" | "person";
@@ -703,6 +805,28 @@ export interface Switched {
   cancelled: string[];
 }
 
+/** What came of a file of tests. */
+export interface TestReport {
+  passed: number;
+  failed: number;
+  results: CaseResult[];
+  /** The rules that decided none of the calls. */
+  unreached_rules: RulePlace[];
+}
+
+/** A selector, the tests on one field, or an `all`, `any` or `not` of the deeper entries after it. */
+export interface TestTrace {
+  depth: number;
+  line: number;
+  /** Such as `args.total: {gt: 1000}`. */
+  test: string;
+  /** What it saw, as JSON shortened for display. Null if the field is absent. */
+  value: string | null;
+  result: TraceResult;
+  /** Why it is unsure, or where the value came from if it was not sent. */
+  reason: string | null;
+}
+
 /** A tool as the host knows it. An entry of an MCP tool list is read as it is. */
 export interface ToolDefinition {
   name: string;
@@ -729,6 +853,14 @@ export interface ToolListing {
   version: string;
 }
 
+/** What came of a check, a rule or a test. */
+export type TraceResult = "passed" | "failed" | "unsure" | "not_reached";
+
+export interface UnreadableLine {
+  line: number;
+  message: string;
+}
+
 /** What a policy says of a call. */
 export interface Verdict {
   effect: Effect;
@@ -742,6 +874,14 @@ export interface Verdict {
   /** The canonical arguments: what the rules saw, and what the tool must be given. */
   args: unknown;
   input_errors: InputError[] | null;
+}
+
+/** A verdict without its arguments. */
+export interface VerdictSummary {
+  effect: Effect;
+  rule: string | null;
+  code: DenialCode | null;
+  message: string | null;
 }
 
 /** The result of checking the audit. */
@@ -838,6 +978,19 @@ export interface Decide {
 /** Asks what a policy was made from. */
 export type Describe = Record<string, never>;
 
+/** Compares a policy with the one that would replace it. */
+export interface Diff {
+  /** The new policy. */
+  text: string;
+  /** Calls in JSON Lines, to be decided by both. */
+  calls?: string | null | undefined;
+  format?: Format | null | undefined;
+  /** How many changed calls of each direction are listed: 100 unless stated. */
+  limit?: number | null | undefined;
+  /** The new policy's host tools: the same as now, unless stated. */
+  tools?: readonly ToolDefinitionInput[] | null | undefined;
+}
+
 /** An action that an actor means to take. */
 export interface Evaluate {
   action: string;
@@ -868,6 +1021,19 @@ export interface Executions {
   status?: Status | null | undefined;
 }
 
+/** Asks how a policy decides a call. */
+export interface Explain {
+  tool: string;
+  agent?: string | null | undefined;
+  /** A value from an agent or a tool. If it has no canonical form, that is an outcome and no error. */
+  args?: unknown;
+  /** The model's raw JSON text, in place of `args`. */
+  args_json?: string | null | undefined;
+  /** Any JSON value, held as its canonical text. Clones share the text. */
+  context?: unknown;
+  on_behalf_of?: string | null | undefined;
+}
+
 /** What an error from a tool can mean. */
 export type Failure = "failed" | "unknown";
 
@@ -895,6 +1061,16 @@ export interface JwkInput {
   x: string;
   /** The key's RFC 7638 thumbprint. */
   kid?: string | undefined;
+}
+
+/** Asks for the mistakes that a policy has loaded with. */
+export type Lint = Record<string, never>;
+
+/** Asks for every problem in a policy's text, even if it does not load. */
+export interface LintText {
+  text: string;
+  format?: Format | null | undefined;
+  tools?: readonly ToolDefinitionInput[] | null | undefined;
 }
 
 /** Asks for the checkpoint of the newest entry. */
@@ -930,6 +1106,9 @@ export interface Pending {
   /** The origin identities that the viewer may see. Gates with no origin are always shown. */
   origins?: readonly string[] | null | undefined;
 }
+
+/** Asks for the JSON Schema of a policy file. */
+export type PolicySchema = Record<string, never>;
 
 /** One step of waiting for a call or a gate. It follows escalations. */
 export interface Progress {
@@ -972,6 +1151,12 @@ export type RegisterTool = ToolDefinitionInput;
 export interface Renew {
   execution_id: string;
   token: string;
+}
+
+/** Runs a file of tests against a policy. */
+export interface RunTests {
+  text: string;
+  format?: Format | null | undefined;
 }
 
 /** Records a conflict, or clears it. */
@@ -1087,8 +1272,14 @@ export interface VerifyGrant {
 /** Each operation's request and answer. */
 export interface Operations {
   verify_grant: { request: VerifyGrant; answer: GrantClaims };
+  lint_text: { request: LintText; answer: Diagnostic[] };
+  policy_schema: { request: PolicySchema; answer: unknown };
   describe: { request: Describe; answer: PolicyDescription };
   tools: { request: Tools; answer: ToolListing[] };
+  explain: { request: Explain; answer: Explanation };
+  test: { request: RunTests; answer: TestReport };
+  lint: { request: Lint; answer: Diagnostic[] };
+  diff: { request: Diff; answer: PolicyDiff };
   submit: { request: Submit; answer: Outcome };
   start: { request: Start; answer: Claimed };
   claim: { request: Claim; answer: Claimed };

@@ -8,7 +8,7 @@ export type * from "./generated.js";
 export { verifyGrant } from "./grant.js";
 export type { Caller, Guarded, GuardOptions, StandardSchema } from "./guard.js";
 export type { OpenOptions } from "./open.js";
-export { Policy, type PolicyOptions } from "./policy.js";
+export { type DiffOptions, Policy, type PolicyOptions } from "./policy.js";
 export type {
   AnswerOf,
   AsJson,

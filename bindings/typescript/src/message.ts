@@ -58,8 +58,8 @@ export function readReply<Answer>(json: string): Reply<Answer> {
 }
 
 /** Carries out an operation that needs no engine: a policy's, or with no policy a pure one. */
-export function dispatch<Answer>(message: Message, policy?: Resource): Answer {
-  const json = writeMessage(message).send(backend().native.dispatch, policy?.handle);
+export function dispatch<Answer>(message: Message, policy?: Resource, payload?: Payload): Answer {
+  const json = writeMessage(message, payload).send(backend().native.dispatch, policy?.handle);
   return readReply<Answer>(json).answer;
 }
 

@@ -1,7 +1,7 @@
 import { backend } from "./backend.js";
 import { misuse } from "./errors.js";
 import { expectFields } from "./expect.js";
-import type { Diagnostic } from "./generated.js";
+import type { Diagnostic, Explanation, PolicyDiff, TestReport } from "./generated.js";
 import { dispatch, toRequest, toSource, writeArguments } from "./message.js";
 import { Resource } from "./resource.js";
 import { Tape } from "./tape.js";
@@ -16,6 +16,9 @@ export interface PolicyOptions {
   /** Tools and their input schemas, such as an MCP server's list. The policy's own win. */
   tools?: RequestOf<"set_policy">["tools"];
 }
+
+/** A log of calls for both policies to decide, and how many changed calls to list. */
+export type DiffOptions = Pick<RequestOf<"diff">, "calls" | "limit">;
 
 const OPTIONS = ["format", "tools"];
 
@@ -65,6 +68,17 @@ export class Policy {
     return Policy.#read(backend().readPolicyFile(path), options, path);
   }
 
+  /** Every error and warning in a policy's text, even if it does not load. */
+  static lintText(text: string, options: PolicyOptions = {}): Diagnostic[] {
+    expectFields(options, "a policy's options", OPTIONS);
+    return dispatch({ op: "lint_text", request: { ...options, text } });
+  }
+
+  /** The JSON Schema of a policy file, for editors. */
+  static schema(): Record<string, unknown> {
+    return dispatch({ op: "policy_schema", request: {} });
+  }
+
   static #read(text: string | Uint8Array, options: PolicyOptions, path?: string): Policy {
     expectFields(options, "a policy's options", OPTIONS);
     const { native, envelope } = backend();
@@ -112,6 +126,33 @@ export class Policy {
   /** The declared tools that some rule could let an agent run. */
   tools(agent?: string | RequestOf<"tools">): AnswerOf<"tools"> {
     return dispatch({ op: "tools", request: toRequest("agent", agent) }, this.#resource);
+  }
+
+  /** Decides a call as `check` does, and tells how. Secret fields are masked. */
+  explain(call: CheckedCall): Explanation {
+    expectFields(call, "a call", CALL_FIELDS);
+    const { tool, agent, on_behalf_of, context, args, args_json } = call;
+    const request = { tool, agent, on_behalf_of, context };
+    return dispatch({ op: "explain", request }, this.#resource, { args, args_json });
+  }
+
+  /** Runs the text of a file of tests. A test that fails is in the report, and is not thrown. */
+  test(text: string, options: Pick<PolicyOptions, "format"> = {}): TestReport {
+    expectFields(options, "the options of `test`", ["format"]);
+    return dispatch({ op: "test", request: { ...options, text } }, this.#resource);
+  }
+
+  /** The warnings, and mistakes such as a rule that no call can reach. */
+  lint(): Diagnostic[] {
+    return dispatch({ op: "lint", request: {} }, this.#resource);
+  }
+
+  /** What `after` changes in meaning and, given `calls` in JSON Lines, in their verdicts. */
+  diff(after: Policy, options: DiffOptions = {}): PolicyDiff {
+    expectFields(options, "the options of `diff`", ["calls", "limit"]);
+    if (!(after instanceof Policy)) throw misuse("`diff` takes a Policy from the same import");
+    const { text, format, tools } = after.#describe();
+    return dispatch({ op: "diff", request: { ...options, text, format, tools } }, this.#resource);
   }
 
   /** Frees the policy now, rather than when it is collected. */

@@ -75,7 +75,9 @@ class Policy:
     @property
     def version(self) -> str:
         """A hash of the policy's meaning, which comments, layout and format do not change."""
-    def _dispatch(self, message: Mapping[str, object]) -> dict[str, Any]: ...
+    def _dispatch(
+        self, message: Mapping[str, object], payload: Payload = None
+    ) -> dict[str, Any]: ...
 
 @final
 class Engine:

@@ -5,12 +5,23 @@ from __future__ import annotations
 import os
 
 from gatewright import _native
+from gatewright._errors import GatewrightError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+    from typing import Any
 
-    from gatewright.types import Diagnostic, Format, PolicyDescription, ToolDefinition, ToolListing
+    from gatewright.types import (
+        Diagnostic,
+        Explanation,
+        Format,
+        PolicyDescription,
+        PolicyDiff,
+        TestReport,
+        ToolDefinition,
+        ToolListing,
+    )
 
     Tools = Sequence[ToolDefinition | Mapping[str, object]]
 
@@ -41,6 +52,23 @@ class Policy(_native.Policy):
         """Reads a file as `parse` does. Its extension gives the format, unless that is stated."""
         return cls(None, {"format": format, "tools": tools, "path": path_text(path)})
 
+    @staticmethod
+    def lint_text(
+        text: str, *, format: Format | None = None, tools: Tools | None = None
+    ) -> list[Diagnostic]:
+        """Every error and warning in a policy's text, even if it does not load."""
+        from gatewright.types import _Pure
+
+        return _Pure.lint_text.ask(_native.dispatch, locals())
+
+    @staticmethod
+    def schema() -> dict[str, Any]:
+        """The JSON Schema of a policy file, for editors."""
+        from gatewright.types import _Pure
+
+        schema: dict[str, Any] = _Pure.policy_schema.ask(_native.dispatch, {})
+        return schema
+
     @property
     def text(self) -> str:
         """The text that the policy was read from."""
@@ -61,6 +89,49 @@ class Policy(_native.Policy):
         from gatewright.types import _Policy
 
         return _Policy.tools.ask(self._dispatch, {"agent": agent})
+
+    def explain(
+        self,
+        tool: str,
+        args: object = ...,
+        *,
+        args_json: str | bytes | None = None,
+        agent: str | None = None,
+        on_behalf_of: str | None = None,
+        context: object = None,
+    ) -> Explanation:
+        """Decides a call as `check` does, and tells how. Secret fields are masked."""
+        from gatewright._record import arguments
+        from gatewright.types import _Policy
+
+        message = _Policy.explain.message(locals(), has_payload=True)
+        return _Policy.explain.answer(self._dispatch(message, arguments(args, args_json)))
+
+    def test(self, text: str, *, format: Format | None = None) -> TestReport:
+        """Runs the text of a file of tests. One that fails is in the report, and is not raised."""
+        from gatewright.types import _Policy
+
+        return _Policy.test.ask(self._dispatch, locals())
+
+    def lint(self) -> list[Diagnostic]:
+        """The warnings, and mistakes such as a rule that no call can reach."""
+        from gatewright.types import _Policy
+
+        return _Policy.lint.ask(self._dispatch, {})
+
+    def diff(
+        self, after: Policy, *, calls: str | None = None, limit: int | None = None
+    ) -> PolicyDiff:
+        """What `after` changes in meaning and, given `calls` in JSON Lines, in their verdicts.
+
+        `limit` is how many changed calls of each direction are listed.
+        """
+        from gatewright.types import _Policy
+
+        if not isinstance(after, Policy):
+            raise GatewrightError("invalid_request", "`diff` takes a Policy")
+        request = {**vars(after._describe()), "calls": calls, "limit": limit}
+        return _Policy.diff.ask(self._dispatch, request)
 
     def _describe(self) -> PolicyDescription:
         from gatewright.types import _Policy

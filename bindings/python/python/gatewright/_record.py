@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args
 
 from gatewright import _native
-from gatewright._errors import read_error
+from gatewright._errors import GatewrightError, read_error
 
 A = TypeVar("A")
 PayloadField = Literal["args", "args_json", "result", "delivery"]
@@ -76,3 +76,11 @@ def stamped(message: dict[str, object], clock: Callable[[], float] | None) -> di
     if clock is not None:
         message["now_ms"] = clock()
     return message
+
+
+def arguments(args: object, args_json: object) -> Payload:
+    if args_json is None:
+        return ("args", {} if args is ... else args)
+    if args is not ... and args is not None:
+        raise GatewrightError("invalid_request", "give `args` or `args_json`, not both")
+    return ("args_json", args_json)

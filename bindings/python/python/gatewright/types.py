@@ -117,6 +117,69 @@ class AuditPage(Record):
     _nested = {"entries": GatingAuditEntry}
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class VerdictSummary(Record):
+    """A verdict without its arguments."""
+
+    effect: Effect
+    rule: str | None = None
+    code: DenialCode | None = None
+    message: str | None = None
+
+    def __bool__(self) -> bool:
+        return self.effect == "allow"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CallChange(Record):
+    """A call that the two policies decide differently."""
+
+    line: int
+    """In the log."""
+    tool: str
+    agent: str | None = None
+    direction: Direction
+    """`other` if the effect stays, but the gate, the denial's code or the canonical arguments change."""
+    before: VerdictSummary
+    after: VerdictSummary
+
+    _nested = {"before": VerdictSummary, "after": VerdictSummary}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class UnreadableLine(Record):
+    line: int
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CallReport(Record):
+    """How a log of calls fares under two policies. The counts are complete; the lists are not."""
+
+    calls: int
+    looser: int
+    stricter: int
+    other: int
+    changes: list[CallChange]
+    """Those that become looser, then stricter, then the others, each in the order of the log."""
+    unreadable: int
+    unreadable_lines: list[UnreadableLine]
+
+    _nested = {"changes": CallChange, "unreadable_lines": UnreadableLine}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CaseResult(Record):
+    name: str
+    line: int
+    """In the file of tests."""
+    failure: str | None = None
+    """How the verdict differs from what was expected. Null if the test passed."""
+    verdict: VerdictSummary
+
+    _nested = {"verdict": VerdictSummary}
+
+
 Cause = Literal[
     "approval_rejected",
     "approval_timeout",
@@ -146,6 +209,18 @@ Cause = Literal[
 
 ChainStatus = Literal["intact", "broken", "unverifiable"]
 """What a check of the audit found."""
+
+
+CheckName = Literal["agent", "tool", "person", "arguments", "rules"]
+"""The checks that need no state, in order."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CheckTrace(Record):
+    check: CheckName
+    result: TraceResult
+    reason: str | None = None
+    """Why it failed."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -217,6 +292,16 @@ class ConflictQuery(Record):
     topic: str | None = None
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Conversion(Record):
+    """A value before and after it was put into canonical form, as JSON shortened for display."""
+
+    path: str
+    """A JSON Pointer."""
+    before: str
+    after: str
+
+
 DenialCode = Literal[
     "unknown_agent",
     "gateway_disabled",
@@ -277,8 +362,32 @@ DiagnosticCode = Literal[
 """The kind of a problem in a file. These words are stable."""
 
 
+Direction = Literal["looser", "stricter", "other"]
+"""Which way a change goes."""
+
+
 Disposition = Literal["acknowledged", "not_delivered", "not_sent", "unknown"]
 """What became of a notification. None of these changes the gate."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Edit(Record):
+    """One difference between two policies."""
+
+    kind: EditKind
+    path: list[str]
+    """The keys that lead to it. A rule goes by its id."""
+    direction: Direction
+    """Known when an allow or deny rule comes or goes, and when an effect changes."""
+    before: Any = None
+    """Any JSON value, held as its canonical text. Clones share the text."""
+    after: Any = None
+    """Any JSON value, held as its canonical text. Clones share the text."""
+    line_before: int | None = None
+    line_after: int | None = None
+
+
+EditKind = Literal["added", "removed", "changed", "moved"]
 
 
 Effect = Literal["allow", "require_approval", "deny"]
@@ -405,6 +514,68 @@ class ExecutionEntry(Record):
     ended_at_ms: int | None = None
 
     _nested = {"origin": Origin}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class MaskedVerdict(Record):
+    """What a policy says of a call."""
+
+    effect: Effect
+    rule: str | None = None
+    """The id of the rule that decided, if one did."""
+    code: DenialCode | None = None
+    """Why the call is denied."""
+    message: str | None = None
+    fingerprint: str | None = None
+    """The SHA-256 of the canonical arguments."""
+    args: Any = None
+    """The canonical arguments: what the rules saw, and what the tool must be given."""
+    input_errors: list[InputError] | None = None
+
+    _nested = {"input_errors": InputError}
+
+    def __bool__(self) -> bool:
+        return self.effect == "allow"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TestTrace(Record):
+    """A selector, the tests on one field, or an `all`, `any` or `not` of the deeper entries after it."""
+
+    depth: int
+    line: int
+    test: str
+    """Such as `args.total: {gt: 1000}`."""
+    value: str | None = None
+    """What it saw, as JSON shortened for display. Null if the field is absent."""
+    result: TraceResult
+    reason: str | None = None
+    """Why it is unsure, or where the value came from if it was not sent."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RuleTrace(Record):
+    id: str
+    line: int
+    effect: Effect
+    result: TraceResult
+    tests: list[TestTrace]
+    """Its selectors and then, unless one of them fails, its `when`."""
+
+    _nested = {"tests": TestTrace}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Explanation(Record):
+    """Every step from a call to its verdict. Secret fields are masked throughout."""
+
+    verdict: MaskedVerdict
+    checks: list[CheckTrace]
+    conversions: list[Conversion]
+    """The first 100 values that normalizing or coercing changed."""
+    rules: list[RuleTrace]
+
+    _nested = {"verdict": MaskedVerdict, "checks": CheckTrace, "conversions": Conversion, "rules": RuleTrace}
 
 
 Format = Literal["json", "toml", "yaml", "workflow"]
@@ -777,6 +948,17 @@ class PolicyDescription(Record):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
+class PolicyDiff(Record):
+    """What a new policy changes."""
+
+    edits: list[Edit]
+    calls: CallReport | None = None
+    """Null if no calls were given."""
+
+    _nested = {"edits": Edit, "calls": CallReport}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class ProgressReport(Record):
     """Where the thing that is waited for stands."""
 
@@ -805,6 +987,13 @@ ResolvedBy = Literal["person", "timeout", "cancellation"]
 
 RiskTier = Literal["r0", "r1", "r2", "r3"]
 """How much care an action needs."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RulePlace(Record):
+    id: str
+    line: int
+    """In the policy."""
 
 
 Scope = Literal["everything", "tool", "agent", "person"]
@@ -857,6 +1046,19 @@ class Switched(Record):
     """The waiting and approved calls that the change ended."""
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TestReport(Record):
+    """What came of a file of tests."""
+
+    passed: int
+    failed: int
+    results: list[CaseResult]
+    unreached_rules: list[RulePlace]
+    """The rules that decided none of the calls."""
+
+    _nested = {"results": CaseResult, "unreached_rules": RulePlace}
+
+
 ToolKind = Literal["read", "write"]
 """Whether running a tool changes anything."""
 
@@ -873,6 +1075,10 @@ class ToolListing(Record):
     idempotent: bool
     version: str
     """A SHA-256 value, written as 64 lowercase hex digits."""
+
+
+TraceResult = Literal["passed", "failed", "unsure", "not_reached"]
+"""What came of a check, a rule or a test."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -901,11 +1107,17 @@ Finding = Literal["succeeded", "failed"]
 
 class _Pure:
     verify_grant: Operation[GrantClaims] = Operation("verify_grant", "grant key tool args execution_id fingerprint", GrantClaims)
+    lint_text: Operation[list[Diagnostic]] = Operation("lint_text", "text format tools", Diagnostic)
+    policy_schema: Operation[Any] = Operation("policy_schema", "")
 
 
 class _Policy:
     describe: Operation[PolicyDescription] = Operation("describe", "", PolicyDescription)
     tools: Operation[list[ToolListing]] = Operation("tools", "agent", ToolListing)
+    explain: Operation[Explanation] = Operation("explain", "tool agent args args_json context on_behalf_of", Explanation)
+    test: Operation[TestReport] = Operation("test", "text format", TestReport)
+    lint: Operation[list[Diagnostic]] = Operation("lint", "", Diagnostic)
+    diff: Operation[PolicyDiff] = Operation("diff", "text calls format limit tools", PolicyDiff)
 
 
 class _Engine:

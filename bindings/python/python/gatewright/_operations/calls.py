@@ -6,7 +6,7 @@ from typing import Any
 from gatewright._errors import GatewrightError
 from gatewright._guard import Runner
 from gatewright._handle import Handle
-from gatewright._record import Payload
+from gatewright._record import arguments
 from gatewright.types import Claimed, ExecutionEntry, Finding, Jwk, Origin, Outcome, Status, _Engine
 
 Tool = Callable[[dict[str, Any]], object] | Callable[..., Outcome[Any] | Awaitable[Outcome[Any]]]
@@ -37,7 +37,7 @@ class CallOperations(Handle):
         if runner.tool not in (None, tool):
             message = f"the function is guarded as {runner.tool!r}, not as {tool!r}"
             raise GatewrightError("invalid_request", message)
-        claim = await self._session.ask(_Engine.start, locals(), _arguments(args, args_json))
+        claim = await self._session.ask(_Engine.start, locals(), arguments(args, args_json))
         return await runner.execute(self._session, claim)
 
     async def resume(self, execution_id: str, function: Tool) -> Outcome[Any]:
@@ -60,7 +60,7 @@ class CallOperations(Handle):
         idempotency_key: str | None = None,
     ) -> Outcome[Any]:
         """Checks and records a call without running it. A retry finds the same execution."""
-        return await self._session.ask(_Engine.submit, locals(), _arguments(args, args_json))
+        return await self._session.ask(_Engine.submit, locals(), arguments(args, args_json))
 
     async def claim(self, execution_id: str, *, tool: str | None = None) -> Claimed:
         """Takes the right to run an approved call. Only the one winner gets `token` and `args`.
@@ -130,11 +130,3 @@ class CallOperations(Handle):
     ) -> Outcome[Any]:
         """Records what really became of a call that is `unknown`."""
         return await self._session.ask(_Engine.reconcile, locals(), ("result", result))
-
-
-def _arguments(args: object, args_json: object) -> Payload:
-    if args_json is None:
-        return ("args", {} if args is ... else args)
-    if args is not ... and args is not None:
-        raise GatewrightError("invalid_request", "give `args` or `args_json`, not both")
-    return ("args_json", args_json)
