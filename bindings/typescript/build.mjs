@@ -1,5 +1,6 @@
 // Builds the package into dist/: the addon, the wasm module, one bundle for each kind of host, and
-// the types. `--dev` skips optimization. Every slow step is skipped when its input is unchanged.
+// the types; then the preview page, into preview/dist/. `--dev` skips optimization, and
+// `--no-addon` the addon. Every slow step is skipped when its input is unchanged.
 
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -11,7 +12,10 @@ import { parseArgs } from "node:util";
 
 const WASM_TARGET = "wasm32-unknown-unknown";
 
-const { dev } = parseArgs({ options: { dev: { type: "boolean" } } }).values;
+const flag = { type: "boolean" };
+const { dev, "no-addon": skipsAddon } = parseArgs({
+  options: { dev: flag, "no-addon": flag },
+}).values;
 const here = dirname(fileURLToPath(import.meta.url));
 const root = join(here, "../..");
 const dist = join(here, "dist");
@@ -123,15 +127,18 @@ function declareTypes(tsc) {
 // Every tool is looked for first, so that a missing one is reported before minutes of compiling.
 const tsc = script("typescript", "tsc");
 const wasmOpt = script("binaryen", "wasm-opt");
+const vite = script("vite", "vite");
 script("esbuild", "esbuild");
 ensureWasmTarget();
 
-const profile = dev ? [] : ["--release"];
-const addon = cargoBuild("gatewright-node", ...profile);
-const bound = bindWasm(cargoBuild("gatewright-wasm", "--target", WASM_TARGET, ...profile), wasmOpt);
+const profile = (optimized) => `--profile=${dev ? "dev" : optimized}`;
+const addon = skipsAddon ? undefined : cargoBuild("gatewright-node", profile("release"));
+const module = cargoBuild("gatewright-wasm", "--target", WASM_TARGET, profile("wasm"));
+const bound = bindWasm(module, wasmOpt);
 
 fs.mkdirSync(dist, { recursive: true });
-install(addon, `gatewright.${process.platform}-${process.arch}.node`);
+if (addon) install(addon, `gatewright.${process.platform}-${process.arch}.node`);
 install(join(bound, "gatewright_bg.wasm"), "gatewright.wasm");
 declareTypes(tsc);
 await bundle(bound);
+run(process.execPath, vite, "build", "preview", "--logLevel", "warn");

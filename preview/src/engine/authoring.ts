@@ -1,0 +1,87 @@
+/** What the engine says of a policy, with no state. */
+
+import {
+  type CallReport,
+  canonicalize,
+  type Diagnostic,
+  type Edit,
+  type Explanation,
+  Policy,
+} from "gatewright";
+import { type Attempt, attempt } from "./attempt";
+import { borrow, type CallDraft, load, type Source, toCall } from "./inputs";
+import { type Names, namesIn } from "./names";
+
+export interface Checked extends Explanation {
+  /** The text that was fingerprinted, but for masked secrets. */
+  canonical: string | null;
+}
+
+export interface Reviewed {
+  diagnostics: Diagnostic[];
+  /** Null for a policy that does not load. */
+  loaded: { version: string; names: Names } | null;
+}
+
+export type ShownEdit = Edit & Record<"before" | "after", string | null>;
+
+export interface Comparison {
+  edits: ShownEdit[];
+  calls: CallReport | null;
+}
+
+export const authoring = {
+  schema: (): unknown => Policy.schema(),
+
+  check: (policy: Source, call: CallDraft) =>
+    attempt((): Checked => {
+      const { verdict, ...trace } = load(policy).explain(toCall(call));
+      const canonical = verdict.fingerprint === null ? null : canonicalize(verdict.args);
+      return { ...trace, verdict: { ...verdict, args: null }, canonical };
+    }),
+
+  async review(source: Source): Promise<Reviewed> {
+    const { value } = await attempt(() => {
+      const policy = load(source);
+      const loaded = { version: policy.version, names: namesIn(policy) };
+      return { diagnostics: policy.lint(), loaded };
+    });
+    return (
+      value ?? {
+        diagnostics: Policy.lintText(source.text, { format: source.format }),
+        loaded: null,
+      }
+    );
+  },
+
+  test: (policy: Source, { text, format }: Source) =>
+    attempt(() => load(policy).test(text, { format })),
+
+  /** `file` is the one that a failure is about. */
+  async compare(
+    baseline: Source,
+    policy: Source,
+    calls: string,
+  ): Promise<Attempt<Comparison> & { file: "policy" | "baseline" }> {
+    const after = await attempt(() => load(policy));
+    if (after.failure) return { ...after, file: "policy" };
+    const compared = await attempt(() => {
+      const diff = borrow(baseline, (before) => before.diff(load(policy), { calls }));
+      const text = (value: unknown) => (value === null ? null : canonicalize(value));
+      const edits = diff.edits.map((edit) => ({
+        ...edit,
+        before: text(edit.before),
+        after: text(edit.after),
+      }));
+      return { ...diff, edits };
+    });
+    return { ...compared, file: "baseline" };
+  },
+
+  /** The call as one line of a log. */
+  logLine: (call: CallDraft) =>
+    attempt(() => {
+      const { tool, agent, on_behalf_of, context, args_json } = toCall(call);
+      return canonicalize({ tool, agent, on_behalf_of, context, args_json });
+    }),
+};

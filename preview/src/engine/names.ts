@@ -1,0 +1,48 @@
+/** The names that a policy defines, to suggest in forms and in the editor. */
+
+import type { Policy } from "gatewright";
+import { borrow } from "./inputs";
+
+const MOST_NAMES = 500;
+
+export type Names = Record<
+  "tools" | "fields" | "agents" | "gates" | "bindings" | "people" | "groups" | "actions" | "steps",
+  string[]
+>;
+
+type Section = Record<string, Record<string, unknown> | null>;
+
+export function namesIn(policy: Policy): Names {
+  // What a policy adds to an empty one is each of its sections, as JSON, whatever its format.
+  const edits = borrow({ text: "{}", format: "json" }, (empty) => empty.diff(policy).edits);
+  const section = (name: string) =>
+    (edits.find(({ path }) => path.length === 1 && path[0] === name)?.after ?? {}) as Section;
+  const keys = (name: string) => distinct(Object.keys(section(name)));
+  const each = (name: string, key: string) =>
+    Object.values(section(name)).flatMap((entry) => entry?.[key] ?? []);
+
+  const fields = each("tools", "input").flatMap((input) =>
+    Object.keys(Object(input).properties ?? {}),
+  );
+  const people = [
+    ...each("approvers", "subjects"),
+    ...each("gates", "approvers").filter((name) => !Object.hasOwn(section("approvers"), `${name}`)),
+    ...each("agents", "acts_for").filter((name) => name !== "*"),
+    ...each("agents", "owner"),
+  ];
+  return {
+    tools: keys("tools"),
+    fields: distinct(fields),
+    agents: keys("agents"),
+    gates: keys("gates"),
+    bindings: keys("approvers"),
+    people: distinct(people),
+    groups: distinct(each("approvers", "groups")),
+    actions: keys("actions"),
+    steps: keys("steps"),
+  };
+}
+
+function distinct(names: unknown[]): string[] {
+  return [...new Set(names.map(String))].slice(0, MOST_NAMES);
+}

@@ -1,0 +1,166 @@
+import { useSignal } from "@preact/signals";
+import type { Explanation, RuleTrace, TestTrace, TraceResult } from "gatewright";
+import type { ComponentChildren } from "preact";
+import { toneOf } from "../../parts/Badge";
+import { LineLink } from "../../parts/Button";
+import { Icon, type IconName } from "../../parts/Icon";
+import { Paged } from "../../parts/Paged";
+import { Section } from "../../parts/Section";
+import { count, Json, Message, Name, Plain, phrase } from "../../parts/Text";
+
+/** A run of more rules than this that made no difference is folded into one row. */
+const LONGEST_RUN = 4;
+
+const MARKS: Record<TraceResult, { icon: IconName; tone: string; ofRule: string }> = {
+  passed: { icon: "check", tone: "good", ofRule: "matches" },
+  failed: { icon: "cross", tone: "plain", ofRule: "no match" },
+  unsure: { icon: "question", tone: "wait", ofRule: "unsure" },
+  not_reached: { icon: "dash", tone: "plain", ofRule: "not reached" },
+};
+
+function Mark({
+  result,
+  tone = MARKS[result].tone,
+}: {
+  result: TraceResult;
+  tone?: string | undefined;
+}) {
+  return (
+    <span class={`mark ${tone}`}>
+      <Icon name={MARKS[result].icon} label={phrase(result)} />
+    </span>
+  );
+}
+
+/** Neighbours that failed, or were not reached, form a run. Every other rule stands alone. */
+function toRuns(rules: RuleTrace[]): RuleTrace[][] {
+  const runs: RuleTrace[][] = [];
+  for (const rule of rules) {
+    const run = runs.at(-1);
+    const isIdle = rule.result === "failed" || rule.result === "not_reached";
+    if (isIdle && run?.[0]?.result === rule.result) run.push(rule);
+    else runs.push([rule]);
+  }
+  return runs;
+}
+
+export function Trace({ checks, rules, verdict }: Explanation) {
+  const row = (rule: RuleTrace) => (
+    <Rule key={rule.id} rule={rule} decides={rule.id === verdict.rule} />
+  );
+  return (
+    <Section title="Trace">
+      <div class="card">
+        <ol class="checks" aria-label="Checks">
+          {checks.map(({ check, result }) => (
+            <li key={check} class={result}>
+              <Mark result={result} tone={result === "failed" ? "bad" : undefined} />
+              {phrase(check)}
+            </li>
+          ))}
+        </ol>
+        <ol class="rows" aria-label="Rules">
+          <Paged items={toRuns(rules)}>
+            {(run) => (run.length > LONGEST_RUN ? <Folded run={run} /> : run.map(row))}
+          </Paged>
+        </ol>
+      </div>
+    </Section>
+  );
+}
+
+function Disclosure({
+  isOpen,
+  toggle,
+  children,
+}: {
+  isOpen: boolean;
+  toggle: () => void;
+  children: ComponentChildren;
+}) {
+  return (
+    <button type="button" class="disclosure" aria-expanded={isOpen} onClick={toggle}>
+      <Icon name="chevron" />
+      {children}
+    </button>
+  );
+}
+
+function Folded({ run }: { run: RuleTrace[] }) {
+  const isOpen = useSignal(false);
+  const toggle = () => {
+    isOpen.value = !isOpen.value;
+  };
+  const fate = run[0]?.result === "failed" ? "did not match" : "were not reached";
+  return (
+    <>
+      <li class="rule faint">
+        <Disclosure isOpen={isOpen.value} toggle={toggle}>
+          {count(run.length, "rule")} {fate}
+        </Disclosure>
+      </li>
+      {isOpen.value && (
+        <Paged items={run}>{(rule) => <Rule key={rule.id} rule={rule} decides={false} />}</Paged>
+      )}
+    </>
+  );
+}
+
+function Rule({ rule, decides }: { rule: RuleTrace; decides: boolean }) {
+  const { id, line, effect, result, tests } = rule;
+  const wish = useSignal<boolean>();
+  const isOpen = wish.value ?? decides;
+  const toggle = () => {
+    wish.value = !isOpen;
+  };
+  const obstacle = tests.find(
+    (test) => test.depth === 0 && test.result === result && result !== "passed",
+  );
+  return (
+    <li class={`rule ${result} ${decides ? `deciding ${toneOf(effect)}` : ""}`}>
+      <div>
+        <Disclosure isOpen={isOpen} toggle={toggle}>
+          <Name>{id}</Name>
+          <span class="faint summary">{obstacle && !isOpen && <Plain>{obstacle.test}</Plain>}</span>
+          <span class={`result ${decides ? toneOf(effect) : MARKS[result].tone}`}>
+            {MARKS[result].ofRule}
+          </span>
+        </Disclosure>
+        <LineLink file="policy" line={line} />
+      </div>
+      {isOpen && (
+        <ul class="tests">
+          <Paged items={tests}>{(test) => <Test {...test} />}</Paged>
+          <li class="faint">
+            <span class="mark plain">
+              <Icon name="arrow" />
+            </span>
+            <code>effect: {effect}</code>
+          </li>
+        </ul>
+      )}
+    </li>
+  );
+}
+
+function Test({ depth, test, value, result, reason }: TestTrace) {
+  const isGroup = ["all", "any", "not"].includes(test);
+  return (
+    <li style={{ marginInlineStart: `${Math.min(depth, 8) * 1.25}rem` }}>
+      <Mark result={result} />
+      <code>
+        <Plain>{test}</Plain>
+      </code>
+      {!isGroup && (
+        <span class="seen faint">
+          {value === null ? "absent" : ["saw ", <Json key="value">{value}</Json>]}
+        </span>
+      )}
+      {reason && (
+        <p>
+          <Message>{reason}</Message>
+        </p>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,16 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome"];
+
+/** Starts the system's Chromium: the one that `CHROMIUM` names, or else the first on the path. */
+export function launchChromium() {
+  const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
+    NAMES.map((name) => join(folder, name)),
+  );
+  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+  if (executablePath === undefined)
+    throw new Error("install Chromium, or set CHROMIUM to its path");
+  return chromium.launch({ executablePath, args: ["--disable-quic", "--disable-gpu"] });
+}
