@@ -71,12 +71,12 @@ export class Policy {
   /** Every error and warning in a policy's text, even if it does not load. */
   static lintText(text: string, options: PolicyOptions = {}): Diagnostic[] {
     expectFields(options, "a policy's options", OPTIONS);
-    return dispatch({ op: "lint_text", request: { ...options, text } });
+    return dispatch({ op: "lint_text", request: { ...options, text }, now_ms: Date.now() });
   }
 
   /** The JSON Schema of a policy file, for editors. */
   static schema(): Record<string, unknown> {
-    return dispatch({ op: "policy_schema", request: {} });
+    return dispatch({ op: "policy_schema", request: {}, now_ms: Date.now() });
   }
 
   static #read(text: string | Uint8Array, options: PolicyOptions, path?: string): Policy {
