@@ -1,30 +1,26 @@
 //! An open instance: an engine and its store, shared between threads.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use gatewright_core::canonical::Json;
-use gatewright_core::gating::{Engine, Host, Lookup, Opening, RecordNotification, Reply, Supplied};
+use gatewright_core::gating::{Lookup, RecordNotification, Reply, Supplied};
 use gatewright_core::operations::{Message, Opened, Operation, Request};
 use gatewright_core::policy::Policy;
-use gatewright_core::store::MemoryStore;
-use gatewright_core::{Error, ErrorCode, Keyword, Result, time_ms};
+use gatewright_core::{Error, Keyword, Result};
 
+use crate::fork::PerProcess;
 use crate::leases::Leases;
-use crate::{Clock, ConflictLookup, HostOptions, Notifier, Options, system};
+use crate::stores::Session;
+use crate::{Clock, ConflictLookup, HostOptions, Notifier, Options};
 
 /// A policy and the state that it governs. Clones share one instance.
 #[derive(Clone)]
 pub struct Gatewright {
-    session: Arc<Mutex<Option<Session>>>,
-    pub(crate) leases: Arc<Leases>,
+    session: Arc<Session>,
+    pub(crate) leases: Arc<PerProcess<Leases>>,
     clock: Option<Clock>,
     notify: Option<Notifier>,
     conflict_lookup: Option<ConflictLookup>,
-}
-
-struct Session {
-    engine: Engine,
-    store: MemoryStore,
 }
 
 impl Gatewright {
@@ -33,6 +29,7 @@ impl Gatewright {
         let Options { clock, notify, conflict_lookup, .. } = options;
         let host_options = HostOptions {
             store: options.store,
+            host_store: options.host_store,
             policy_path: options.policy_path,
             namespace: options.namespace,
             key: options.key,
@@ -55,31 +52,7 @@ impl Gatewright {
         snapshot: Option<&str>,
     ) -> Result<Self> {
         options.check()?;
-        match (options.store.as_deref(), snapshot) {
-            (Some("memory"), _) | (None, Some(_)) => {}
-            _ => {
-                return Err(Error::new(
-                    ErrorCode::StoreUnavailable,
-                    "name the store `memory`, or give a snapshot",
-                ));
-            }
-        }
-        let host = Host {
-            approval_url: options.approval_url,
-            notifies: options.notifies == Some(true),
-            looks_up: options.looks_up == Some(true),
-        };
-        let entropy = options.seed.or(options.entropy).map_or_else(system::entropy, Ok)?;
-        let mut session =
-            Session { engine: Engine::new(entropy, host), store: MemoryStore::default() };
-        let opening =
-            Opening { policy: policy.as_ref(), snapshot, install: options.install == Some(true) };
-        session.engine.open(
-            &mut session.store,
-            opening,
-            options.now_ms.map_or_else(system::now_ms, time_ms)?,
-        )?;
-        let session = Arc::new(Mutex::new(Some(session)));
+        let session = Arc::new(Session::open(&options, policy.as_ref(), snapshot)?);
         Ok(Self {
             session,
             leases: Arc::default(),
@@ -124,36 +97,35 @@ impl Gatewright {
 
     /// The reply to a binding's message. It may block if [`Self::does_io`].
     pub fn dispatch(&self, message: Message) -> String {
-        let reply = message.open(Request::read).and_then(|opened| self.transact(opened));
-        reply.unwrap_or_else(|error| Reply::Refused { error }).to_text()
+        reply_text(message.open(Request::read).and_then(|opened| self.session.transact(opened)))
     }
 
-    /// Like [`Self::dispatch`], but it never blocks on I/O.
+    /// Like [`Self::dispatch`], but it never blocks on I/O. `done` may be called at once, or on
+    /// the store's own thread, where it must not wait for another operation.
     pub fn dispatch_later(&self, message: Message, done: impl FnOnce(String) + Send + 'static) {
-        done(self.dispatch(message));
+        match message.open(Request::read) {
+            Ok(opened) => self.session.transact_later(opened, |reply| done(reply_text(reply))),
+            Err(error) => done(reply_text(Err(error))),
+        }
     }
 
     /// Whether operations wait for a disk or a network.
     pub fn does_io(&self) -> bool {
-        false
+        self.session.does_io()
     }
 
-    /// Releases the store. Every later operation, on any clone, is refused as `closed`.
+    /// Releases the store, once the operations under way have finished. Every later one, on any
+    /// clone, is refused as `closed`.
     pub fn close(&self) {
-        if let Ok(mut session) = self.session.lock() {
-            *session = None;
-        }
+        self.session.close();
     }
 
     fn transact_now(&self, request: Request, lookup: Option<Lookup>) -> Result<Reply> {
-        self.transact(Opened { request, now_ms: self.clock.as_ref().map(|clock| clock()), lookup })
+        let now_ms = self.clock.as_ref().map(|clock| clock());
+        self.session.transact(Opened { request, now_ms, lookup })
     }
+}
 
-    fn transact(&self, Opened { request, now_ms, lookup }: Opened<Request>) -> Result<Reply> {
-        let mut session = self.session.lock().map_err(Error::internal)?;
-        let Session { engine, store } = session
-            .as_mut()
-            .ok_or_else(|| Error::new(ErrorCode::Closed, "this Gatewright has been closed"))?;
-        engine.execute(store, request, now_ms.map_or_else(system::now_ms, Ok)?, lookup)
-    }
+pub(crate) fn reply_text(reply: Result<Reply>) -> String {
+    reply.unwrap_or_else(|error| Reply::Refused { error }).to_text()
 }

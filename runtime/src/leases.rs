@@ -67,18 +67,18 @@ impl Gatewright {
             interval: Duration::from_millis(interval_ms),
             renewed: Instant::now(),
         };
-        let mut held = self.leases.lock();
+        let mut held = self.leases.get().lock();
         held.by_execution.insert(execution_id.clone(), lease);
         if !held.has_thread {
             let gatewright = self.clone();
             held.has_thread =
                 std::thread::Builder::new().spawn(move || gatewright.renew_leases()).is_ok();
         }
-        Kept { leases: &self.leases, execution_id }
+        Kept { leases: self.leases.get(), execution_id }
     }
 
     fn renew_leases(&self) {
-        while let Some(due) = self.leases.take_due() {
+        while let Some(due) = self.leases.get().take_due() {
             // If renewals keep failing, the call becomes `unknown`, and its report still settles it.
             due.into_iter().for_each(|request| drop(self.execute(request)));
             std::thread::sleep(TICK);

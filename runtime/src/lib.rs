@@ -25,10 +25,12 @@
 //! This crate adds a clock, keys and stores to the rules of `gatewright-core`, all of which it
 //! exports again. [`operations`] lists what [`Gatewright::execute`] takes.
 
+mod fork;
 mod handle;
 mod leases;
 mod options;
 mod run;
+mod stores;
 mod system;
 
 pub use gatewright_core::policy::Policy;
@@ -36,6 +38,7 @@ pub use gatewright_core::*;
 pub use handle::Gatewright;
 pub use options::{Clock, ConflictLookup, HostOptions, Notifier, Options};
 pub use run::Running;
+pub use stores::HostStore;
 pub use system::read_policy_file;
 
 /// The one table of operations.

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gatewright_core::canonical::{Digest, Document, Sent};
-use gatewright_core::gating::{Conflict, ConflictQuery, Disposition, Notification};
+use gatewright_core::gating::{Conflict, ConflictQuery, Disposition, Host, Notification};
 use gatewright_core::operations::{PolicyOptions, read_options};
 use gatewright_core::policy::Policy;
 use gatewright_core::{Error, Result};
 use serde::Deserialize;
 
-use crate::read_policy_file;
+use crate::{HostStore, read_policy_file, system};
 
 /// Gives Unix milliseconds.
 pub type Clock = Arc<dyn Fn() -> u64 + Send + Sync>;
@@ -28,6 +28,8 @@ pub struct Options {
     pub policy_path: Option<PathBuf>,
     /// `memory`, a SQLite path or a `postgres://` URL.
     pub store: Option<String>,
+    /// A store that the program keeps itself, in place of `store`.
+    pub host_store: Option<Arc<dyn HostStore>>,
     /// Which tenant of a Postgres database this is.
     pub namespace: Option<String>,
     /// Encrypts arguments, results, messages and the signing key at rest.
@@ -66,6 +68,8 @@ impl Options {
 #[serde(deny_unknown_fields)]
 pub struct HostOptions {
     pub store: Option<String>,
+    #[serde(skip)]
+    pub host_store: Option<Arc<dyn HostStore>>,
     pub policy_path: Option<PathBuf>,
     pub namespace: Option<String>,
     pub key: Option<Digest>,
@@ -92,5 +96,40 @@ impl HostOptions {
             ));
         }
         Ok(())
+    }
+
+    /// Refuses what a store that outlives the instance would otherwise have to ignore.
+    pub(crate) fn check_durable(&self, has_namespaces: bool) -> Result<()> {
+        if self.seed.is_some() {
+            return Err(Error::invalid_request(
+                "`seed` makes ids and keys predictable, so it is only for the store `memory`",
+            ));
+        }
+        if self.namespace.is_some() && !has_namespaces {
+            return Err(Error::invalid_request(
+                "only Postgres has namespaces; give each tenant a store of its own",
+            ));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn encryption_key(&self) -> Result<Option<Digest>> {
+        if self.key.is_some() {
+            return Ok(self.key);
+        }
+        // An empty one is refused too: it is a secret that failed to arrive.
+        let parse = |hex: String| {
+            Digest::parse(hex.trim())
+                .ok_or_else(|| Error::invalid_request("GATEWRIGHT_KEY must be 64 hex digits"))
+        };
+        system::variable("GATEWRIGHT_KEY")?.map(parse).transpose()
+    }
+
+    pub(crate) fn host(&self) -> Host {
+        Host {
+            approval_url: self.approval_url.clone(),
+            notifies: self.notifies == Some(true),
+            looks_up: self.looks_up == Some(true),
+        }
     }
 }

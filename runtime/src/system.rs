@@ -21,6 +21,17 @@ pub(crate) fn entropy() -> Result<Digest> {
     Ok(entropy)
 }
 
+#[cfg(feature = "sql")]
+pub(crate) fn random() -> Result<i64> {
+    getrandom::u64().map(u64::cast_signed).map_err(Error::internal)
+}
+
+/// The value of an environment variable. In wasm there are none.
+pub(crate) fn variable(name: &str) -> Result<Option<String>> {
+    let text = std::env::var_os(name).map(|value| value.into_string()).transpose();
+    text.map_err(|_| Error::invalid_request(format!("{name} is not valid Unicode")))
+}
+
 #[cfg(target_family = "wasm")]
 pub(crate) fn now_ms() -> Result<u64> {
     Err(Error::invalid_request("wasm has no clock; the host must give `now_ms`"))

@@ -5,16 +5,19 @@
 //! nothing here calls back into JavaScript, so no call can interrupt another.
 
 mod integers;
+mod relay;
 mod tape;
 mod verdict;
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use gatewright::canonical::{self, Builder, Limits};
 use gatewright::operations::{self, Message};
 use gatewright::policy::{Call, DenialCode, Effect, Policy};
 pub use gatewright::{Error, Result};
 use gatewright::{ErrorCode, Gatewright, HostOptions, Keyword};
+use relay::Relay;
 use serde_json::json;
 use slab::Slab;
 pub use tape::Tape;
@@ -24,7 +27,13 @@ pub type Handle = u32;
 
 enum Held {
     Policy(Policy),
-    Engine(Gatewright),
+    Engine(Engine),
+}
+
+/// An open instance, and the way to its host object if it has one.
+pub struct Engine {
+    gatewright: Gatewright,
+    relay: Option<Arc<Relay>>,
 }
 
 #[derive(Default)]
@@ -53,8 +62,15 @@ impl Holdings {
 
     fn engine(&self, handle: Handle) -> Result<&Gatewright> {
         match self.0.get(handle as usize) {
-            Some(Held::Engine(engine)) => Ok(engine),
+            Some(Held::Engine(engine)) => Ok(&engine.gatewright),
             _ => Err(Error::new(ErrorCode::Closed, "this Gatewright is closed")),
+        }
+    }
+
+    fn relay(&self, handle: Handle) -> Result<&Relay> {
+        match self.0.get(handle as usize) {
+            Some(Held::Engine(Engine { relay: Some(relay), .. })) => Ok(relay),
+            _ => Err(Error::internal("this is no engine on a host object")),
         }
     }
 }
@@ -67,7 +83,7 @@ fn hold(held: Held) -> Handle {
 pub fn release(handle: Handle) {
     let held = THREAD.with_borrow_mut(|thread| thread.held.0.try_remove(handle as usize));
     if let Some(Held::Engine(engine)) = held {
-        engine.close();
+        engine.gatewright.close();
     }
 }
 
@@ -179,15 +195,26 @@ pub fn does_io(engine: Handle) -> bool {
     THREAD.with_borrow(|thread| thread.held.engine(engine).is_ok_and(Gatewright::does_io))
 }
 
+/// Replaces an engine's copy of its host object's records.
+pub fn supply_records(engine: Handle, records: &str) -> Result<()> {
+    THREAD.with_borrow(|thread| thread.held.relay(engine)?.supply(records))
+}
+
+/// What an engine's last operation changed, for its host object to commit.
+pub fn take_changes(engine: Handle) -> Result<String> {
+    THREAD.with_borrow(|thread| thread.held.relay(engine).map(Relay::take_changes))
+}
+
 /// What opening needs, in a form that can move to another thread.
 pub struct Opening {
     options: HostOptions,
     policy: Option<Policy>,
     snapshot: Option<String>,
+    records: Option<String>,
 }
 
 impl Opening {
-    /// Tape: the options, and a snapshot.
+    /// Tape: the options, a snapshot, and a host object's records.
     pub fn read(policy: Option<Handle>, mut tape: Tape<'_>) -> Result<Self> {
         THREAD.with_borrow_mut(|Thread { held, request, .. }| {
             Ok(Self {
@@ -197,17 +224,29 @@ impl Opening {
                     .optional()
                     .map(|text| text.text("snapshot").map(From::from))
                     .transpose()?,
+                records: tape
+                    .optional()
+                    .map(|text| text.text("records").map(From::from))
+                    .transpose()?,
             })
         })
     }
 
     /// This may block on I/O.
-    pub fn open(self) -> Result<Gatewright> {
-        Gatewright::open_hosted(self.options, self.policy, self.snapshot.as_deref())
+    pub fn open(mut self) -> Result<Engine> {
+        let mut relay = None;
+        if let Some(records) = self.records {
+            let relay = relay.insert(Arc::new(Relay::default()));
+            relay.supply(&records)?;
+            self.options.host_store = Some(Arc::clone(relay) as _);
+        }
+        let gatewright =
+            Gatewright::open_hosted(self.options, self.policy, self.snapshot.as_deref())?;
+        Ok(Engine { gatewright, relay })
     }
 }
 
 /// Gives an engine to this thread's JavaScript.
-pub fn hold_engine(engine: Gatewright) -> Handle {
+pub fn hold_engine(engine: Engine) -> Handle {
     hold(Held::Engine(engine))
 }

@@ -2,8 +2,7 @@
 //!
 //! A tape is read in place, in JavaScript's own arrays. A panic becomes an exception.
 
-use gatewright::Gatewright;
-use gatewright_bridge::{self as bridge, Opening, Tape};
+use gatewright_bridge::{self as bridge, Engine, Opening, Tape};
 use napi::bindgen_prelude::{ArrayBuffer, AsyncTask, Buffer, Object};
 use napi::{Env, JsString, Result, Task};
 use napi_derive::napi;
@@ -62,17 +61,17 @@ pub fn check<'env>(
 pub struct Open(Option<Opening>);
 
 impl Task for Open {
-    type Output = Gatewright;
+    type Output = Engine;
     type JsValue = u32;
 
-    fn compute(&mut self) -> Result<Gatewright> {
+    fn compute(&mut self) -> Result<Engine> {
         let opening = self.0.take().ok_or_else(|| napi::Error::from_reason("opened twice"))?;
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| opening.open()))
             .map_err(|_| napi::Error::from_reason("opening the store panicked"))?
             .map_err(throw)
     }
 
-    fn resolve(&mut self, _: Env, engine: Gatewright) -> Result<u32> {
+    fn resolve(&mut self, _: Env, engine: Engine) -> Result<u32> {
         Ok(bridge::hold_engine(engine))
     }
 }
@@ -113,6 +112,16 @@ pub fn dispatch_later<'env>(
         deferred.resolve(|_| reply.map_err(throw));
     });
     Ok(promise)
+}
+
+#[napi(catch_unwind)]
+pub fn supply_records(engine: u32, records: String) -> Result<()> {
+    bridge::supply_records(engine, &records).map_err(throw)
+}
+
+#[napi(catch_unwind)]
+pub fn take_changes(engine: u32) -> Result<String> {
+    bridge::take_changes(engine).map_err(throw)
 }
 
 #[napi(catch_unwind)]

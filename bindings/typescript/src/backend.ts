@@ -17,6 +17,8 @@ export interface Native {
   check(cells: Bytes, text: Bytes, policy: Handle): string;
   open(cells: Bytes, text: Bytes, policy?: Handle): Handle | Promise<Handle>;
   dispatch(cells: Bytes, text: Bytes, target?: Handle): string;
+  supplyRecords(engine: Handle, records: string): void;
+  takeChanges(engine: Handle): string;
   release(handle: Handle): void;
   doesIo?(engine: Handle): boolean;
   dispatchLater?(cells: Bytes, text: Bytes, engine: Handle): Promise<string>;
@@ -30,8 +32,8 @@ export interface Host {
   /** A path, from a path or a `file:` URL. */
   toPath(location: Location): string;
   readPolicyFile(path: string): Uint8Array;
-  /** The store that the environment names, where Rust cannot look for itself. */
-  namedStore?(): string | undefined;
+  /** An environment variable, where Rust cannot look for itself. */
+  variable?(name: string): string | undefined;
 }
 
 export interface Limits {

@@ -5,6 +5,7 @@ import { canonicalize } from "./canonical.js";
 import { describe, fromNative, misuse } from "./errors.js";
 import { typeName } from "./expect.js";
 import type { Notification } from "./generated.js";
+import type { Relay } from "./host-store.js";
 import { Leases } from "./leases.js";
 import { type Message, type Payload, type Reply, readReply, writeMessage } from "./message.js";
 import { closed, Resource } from "./resource.js";
@@ -25,10 +26,12 @@ export class Engine {
   readonly leases = new Leases();
   readonly #resource: Resource;
   readonly #doesIo: boolean;
+  readonly #relay: Relay | undefined;
   #isOpen = true;
   #tasks = 0;
 
-  constructor(handle: Handle, callbacks: Callbacks) {
+  constructor(handle: Handle, callbacks: Callbacks, relay?: Relay) {
+    this.#relay = relay;
     this.callbacks = callbacks;
     this.#resource = new Resource(handle, "Gatewright");
     this.#doesIo = backend().native.doesIo?.(handle) ?? false;
@@ -84,6 +87,12 @@ export class Engine {
   #dispatch(message: Message, payload?: Payload): string | Promise<string> {
     const { dispatch, dispatchLater } = backend().native;
     const tape = writeMessage(message, payload);
+    if (this.#relay !== undefined) {
+      // The message may be sent more than once, and the tape is reused meanwhile.
+      const copy = tape.send((cells, text) => [cells.slice(0), text.slice(0)] as const, undefined);
+      const handle = () => this.#resource.handle;
+      return this.#relay.transact(handle, () => dispatch(...copy, handle()));
+    }
     if (!this.#doesIo || dispatchLater === undefined) {
       return tape.send(dispatch, this.#resource.handle);
     }

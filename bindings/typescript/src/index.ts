@@ -7,6 +7,7 @@ export { Gatewright } from "./gatewright.js";
 export type * from "./generated.js";
 export { verifyGrant } from "./grant.js";
 export type { Caller, Guarded, GuardOptions, StandardSchema } from "./guard.js";
+export type { HostStore } from "./host-store.js";
 export type { OpenOptions } from "./open.js";
 export { type DiffOptions, Policy, type PolicyOptions } from "./policy.js";
 export type {

@@ -1,7 +1,8 @@
-import { backend } from "./backend.js";
+import { backend, type Handle } from "./backend.js";
 import { Engine, now } from "./engine.js";
 import { fromNative } from "./errors.js";
 import { expectFields, expectFunction } from "./expect.js";
+import { type HostStore, Relay } from "./host-store.js";
 import { toSource } from "./message.js";
 import { openUp, Policy } from "./policy.js";
 import { Tape } from "./tape.js";
@@ -10,8 +11,8 @@ import type { Callbacks, Location } from "./types.js";
 export interface OpenOptions extends Callbacks {
   /** A policy, or the path of one. */
   policy?: Policy | Location | undefined;
-  /** `"memory"`, a SQLite path or a `postgres://` URL. */
-  store?: string | undefined;
+  /** `"memory"`, a SQLite path, a `postgres://` URL or a host object. */
+  store?: string | HostStore | undefined;
   /** State to restore, from `gatingStateSnapshot` in any language. */
   snapshot?: string | Uint8Array | undefined;
   /** 64 hex digits that fix ids and keys, for tests in memory. */
@@ -45,37 +46,44 @@ export function isLocation(value: unknown): value is Location {
 
 export async function openEngine(options: OpenOptions): Promise<Engine> {
   expectFields(options, "the options of Gatewright.open", OPTIONS);
-  const { policy, snapshot, clock, notify, conflict_lookup, classify, ...settings } = options;
+  const { policy, store, snapshot, clock, notify, conflict_lookup, classify, ...settings } =
+    options;
   const callbacks = { clock, notify, conflict_lookup, classify };
   for (const name of CALLBACKS) {
     if (callbacks[name] !== undefined) expectFunction(callbacks[name], `\`${name}\``);
   }
 
-  const { name, native, envelope, toPath, namedStore } = backend();
+  const { name, native, envelope, toPath, variable } = backend();
+  const relay = typeof store === "object" && store !== null ? new Relay(store) : undefined;
   const hostOptions = {
     ...settings,
-    store: settings.store ?? namedStore?.(),
+    store: relay ? undefined : (store ?? (variable?.("GATEWRIGHT_STORE") || undefined)),
+    key: settings.key ?? (relay && variable?.("GATEWRIGHT_KEY")?.trim()),
     policy_path: isLocation(policy) ? toPath(policy) : undefined,
     notifies: notify !== undefined,
     looks_up: conflict_lookup !== undefined,
-    now_ms: now(clock),
     entropy: name === "wasm" ? entropy() : undefined,
   };
-  const tape = Tape.take().value(hostOptions, envelope);
-  if (snapshot == null) tape.optional(undefined, envelope);
-  else tape.source(toSource(snapshot, "`snapshot`"), envelope);
-
   const loaded = isLocation(policy) ? Policy.load(policy) : undefined;
   const given = loaded ?? policy;
-  try {
+
+  async function open(records?: string): Promise<Handle> {
+    const tape = Tape.take().value({ ...hostOptions, now_ms: now(clock) }, envelope);
+    for (const text of [snapshot == null ? undefined : toSource(snapshot, "`snapshot`"), records]) {
+      if (text === undefined) tape.optional(undefined, envelope);
+      else tape.source(text, envelope);
+    }
     const opening = tape.send(
       native.open,
       given == null ? undefined : openUp(given).resource.handle,
     );
-    const handle = await Promise.resolve(opening).catch((thrown) => {
+    return Promise.resolve(opening).catch((thrown) => {
       throw fromNative(thrown);
     });
-    return new Engine(handle, callbacks);
+  }
+
+  try {
+    return new Engine(await (relay ? relay.open(open) : open()), callbacks, relay);
   } finally {
     loaded?.close();
   }

@@ -48,6 +48,16 @@ pub fn dispatch(cells: &[u8], text: &[u8], target: Option<Handle>) -> Result<Str
     bridge::dispatch(target, Tape::new(cells, text)).map_err(throw)
 }
 
+#[wasm_bindgen(js_name = supplyRecords)]
+pub fn supply_records(engine: Handle, records: &str) -> Result<()> {
+    bridge::supply_records(engine, records).map_err(throw)
+}
+
+#[wasm_bindgen(js_name = takeChanges)]
+pub fn take_changes(engine: Handle) -> Result<String> {
+    bridge::take_changes(engine).map_err(throw)
+}
+
 #[wasm_bindgen]
 pub fn release(handle: Handle) {
     bridge::release(handle);

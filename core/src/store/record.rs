@@ -119,7 +119,8 @@ impl Table {
 }
 
 impl Key {
-    pub(crate) fn damaged(self) -> Error {
+    /// The error for a record that cannot be read, or is missing.
+    pub fn damaged(self) -> Error {
         let message = format!(
             "the store is damaged: record {} of {:?} is unreadable or missing",
             self.id, self.table

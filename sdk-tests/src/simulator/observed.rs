@@ -49,10 +49,18 @@ fn open(options: Options, now_ms: &Arc<AtomicU64>, placement: Placement<'_>) -> 
         ..HostOptions::default()
     };
     placement(&mut placed);
-    let HostOptions { store, namespace, key, seed, .. } = placed;
+    let HostOptions { store, host_store, namespace, key, seed, .. } = placed;
     let now_ms = Arc::clone(now_ms);
     let clock = Arc::new(move || now_ms.load(Ordering::Relaxed));
-    Gatewright::open(Options { store, namespace, key, seed, clock: Some(clock), ..options })
+    Gatewright::open(Options {
+        store,
+        host_store,
+        namespace,
+        key,
+        seed,
+        clock: Some(clock),
+        ..options
+    })
 }
 
 fn request(ask: Ask) -> Submit {

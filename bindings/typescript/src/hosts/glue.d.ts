@@ -10,6 +10,8 @@ declare module "#glue" {
   export const check: Native["check"];
   export const open: Native["open"];
   export const dispatch: Native["dispatch"];
+  export const supplyRecords: Native["supplyRecords"];
+  export const takeChanges: Native["takeChanges"];
   export const release: Native["release"];
 }
 

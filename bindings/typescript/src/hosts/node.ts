@@ -43,7 +43,7 @@ export function wasmHostWithFiles(): Host {
     ...wasmHost(readFileSync(join(__dirname, "gatewright.wasm"))),
     toPath,
     readPolicyFile,
-    namedStore: () => process.env.GATEWRIGHT_STORE || undefined,
+    variable: (name) => process.env[name],
   };
 }
 
