@@ -21,6 +21,7 @@ export interface HostStore {
 
 /** How often an operation is tried while other writers keep getting in first. */
 const ATTEMPTS = 100;
+const LONGEST_PAUSE_MS = 10;
 
 /** Keeps an engine's copy of the records in step with the host's. */
 export class Relay {
@@ -112,7 +113,8 @@ function toJson(records: unknown[]): string {
 async function untilCommitted<T>(attempt: () => Promise<T | undefined>): Promise<T> {
   for (let conflicts = 0; conflicts < ATTEMPTS; conflicts++) {
     // Writers that keep colliding drift apart.
-    if (conflicts > 1) await new Promise((wake) => setTimeout(wake, Math.random() * conflicts));
+    const pauseMs = Math.random() * Math.min(conflicts, LONGEST_PAUSE_MS);
+    if (conflicts > 1) await new Promise((wake) => setTimeout(wake, pauseMs));
     const result = await attempt();
     if (result !== undefined) return result;
   }

@@ -38,6 +38,8 @@ pub(super) enum Access {
     Read,
     /// No other writer until the transaction ends.
     Write,
+    /// The same, for work that grows with the store.
+    LongWrite,
 }
 
 /// Where the store stands when a transaction begins.

@@ -9,6 +9,7 @@ use std::time::Instant;
 use gatewright_core::canonical::Digest;
 use gatewright_core::gating::{Engine, Host, Opening, Reply};
 use gatewright_core::operations::{Opened, Request};
+use gatewright_core::text::visible;
 use gatewright_core::{Error, Result};
 
 use super::database::Database;
@@ -67,9 +68,10 @@ impl SqlSession {
         let recipe = Arc::new(Recipe { address, key, host: options.host() });
         let local = PerProcess::<Local>::default();
         let may_create = opening.policy.is_some() || opening.snapshot.is_some();
+        let intent = if opening.snapshot.is_some() { Intent::LongWrite } else { Intent::Write };
         *local.get().connected() = Some(recipe.uninterrupted(|| {
             let (mut engine, mut store) = recipe.connect(may_create)?;
-            store.transact(Intent::Write, Instant::now(), |view, store_ms| {
+            store.transact(intent, Instant::now(), |view, store_ms| {
                 engine.open(view, opening, now_ms.unwrap_or(store_ms))
             })?;
             Ok::<_, Error>((engine, store))
@@ -112,12 +114,25 @@ impl SqlSession {
         let arrived = Instant::now();
         local.unfinished.fetch_add(1, SeqCst);
         Ok(move || {
-            let reply = local.transact(&recipe, &operation, arrived);
+            let reply = local
+                .transact(&recipe, &operation, arrived)
+                .map_err(|error| with_consequence(error, &operation.request));
             local.unfinished.fetch_sub(1, SeqCst);
             local.disconnect_if_done(&recipe);
             reply
         })
     }
+}
+
+/// Whoever gets an error from `run` must not take it that the tool did not run.
+fn with_consequence(mut error: Error, request: &Request) -> Error {
+    if let Request::Complete(report) = request {
+        error.message += &format!(
+            "; the tool has run, and {} will be `unknown` until it is completed or reconciled",
+            visible(&report.execution_id)
+        );
+    }
+    error
 }
 
 impl Drop for SqlSession {

@@ -19,6 +19,7 @@ pub(super) const PAUSE: Duration = Duration::from_millis(50);
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Intent {
     Write,
+    LongWrite,
     Read,
     /// A read that a waiter repeats until something changes.
     Poll,
@@ -43,6 +44,7 @@ impl Intent {
             | Request::TakeSnapshot(_)
             | Request::Tools(_)
             | Request::Verify(_) => Self::Read,
+            Request::PruneAudit(_) | Request::SetPolicy(_) => Self::LongWrite,
             _ => Self::Write,
         }
     }
@@ -84,7 +86,7 @@ impl SqlStore {
         if self.cache.is_full() {
             (self.cache, self.revision) = Default::default();
         }
-        if intent != Intent::Write {
+        if matches!(intent, Intent::Read | Intent::Poll) {
             // Reads that queued up during one look at the store share it.
             for basis in [Basis::Known, Basis::Transaction(Access::Read)] {
                 match self.attempt(basis, intent, arrived, &mut operation) {
@@ -93,8 +95,9 @@ impl SqlStore {
                 }
             }
         }
+        let access = if intent == Intent::LongWrite { Access::LongWrite } else { Access::Write };
         loop {
-            match self.attempt(Basis::Transaction(Access::Write), intent, arrived, &mut operation) {
+            match self.attempt(Basis::Transaction(access), intent, arrived, &mut operation) {
                 Err(Setback::Retry(_)) if arrived.elapsed() < PATIENCE => std::thread::sleep(PAUSE),
                 settled => return Ok(settled?),
             }

@@ -128,7 +128,7 @@ impl<'a> View<'a> {
     }
 
     fn commit(&mut self, changes: Changes) -> Attempted<()> {
-        if self.basis != Basis::Transaction(Access::Write) {
+        if matches!(self.basis, Basis::Known | Basis::Transaction(Access::Read)) {
             return Err(needs_firmer_basis());
         }
         let SqlStore { database, codec, cache, revision, .. } = self.store;

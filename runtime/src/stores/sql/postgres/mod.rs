@@ -149,7 +149,7 @@ impl Database for Postgres {
     fn begin(&mut self, access: Access) -> Attempted<Standing> {
         let connect = || Link::connect(&self.server).and_then(prepared);
         let (link, statements) = self.connection.take().map_or_else(connect, Ok)?;
-        let standing = if access == Access::Write { &statements.lock } else { &statements.look };
+        let standing = if access == Access::Read { &statements.look } else { &statements.lock };
         let found = link.wait(async {
             let (begin, name) = (statements::begin(access), &[&self.namespace as _]);
             let ((), row) = try_join!(

@@ -12,15 +12,18 @@ const BY_INDEX: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmaps
 /// Settings last for one transaction, since a pooler may lend the connection to others.
 pub(super) fn begin(access: Access) -> String {
     let lock_ms = PATIENCE.as_millis();
-    match access {
-        Access::Read => format!("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {BY_INDEX}"),
-        // A writer that freezes or vanishes loses the lock before those behind it give up.
-        Access::Write => format!(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; {BY_INDEX}; SET LOCAL lock_timeout = {lock_ms};
-            SET LOCAL idle_in_transaction_session_timeout = {}",
-            lock_ms * 3 / 4
-        ),
-    }
+    // A writer that freezes or vanishes loses the lock, as a rule before those behind it give up.
+    let idle_ms = match access {
+        Access::Read => {
+            return format!("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {BY_INDEX}");
+        }
+        Access::Write => lock_ms * 3 / 4,
+        Access::LongWrite => lock_ms * 15,
+    };
+    format!(
+        "BEGIN ISOLATION LEVEL READ COMMITTED; {BY_INDEX}; SET LOCAL lock_timeout = {lock_ms};
+        SET LOCAL idle_in_transaction_session_timeout = {idle_ms}"
+    )
 }
 
 /// The outer query reads the clock, so that it does so once the lock is held.
