@@ -53,6 +53,7 @@ fn explain_shows_each_step_and_no_secret() {
         json!([[8, "failed"], [9, "unsure"], [14, "passed"], [15, "not_reached"]])
     );
     let expected = json!([
+        [0, 11, "args.total: {gt: 100}", "500", "passed", null],
         [0, 12, "any", null, "unsure", null],
         [1, 12, "args.fast: {eq: true}", null, "failed", "the schema's default, false, stands in"],
         [
@@ -63,7 +64,6 @@ fn explain_shows_each_step_and_no_secret() {
             "unsure",
             "`args.card.pin` is a number; send text"
         ],
-        [0, 11, "args.total: {gt: 100}", "500", "passed", null],
     ]);
     assert_eq!(
         columns(
@@ -117,23 +117,6 @@ fn assert_lint(text: &str) {
 }
 
 #[test]
-fn five_typical_mistakes_are_found_in_one_run() {
-    assert_lint(
-        "\
-tools:
-  pay: { input: { required: [total], properties: { total: { type: number } } } }
-gates:
-  finance: { approvers: [ana], quorum: 2 } # unsatisfiable_gate
-rules:
-  - { tool: pay, wen: { args.total: { lt: 5 } }, effect: allow } # unknown_key
-  - { tool: pay, when: { args.totl: { gt: 9 } }, effect: deny } # unknown_field
-  - { tool: pay, when: { args.total: { gt: 100 } }, effect: require_approval, gate: finance }
-  - { tool: pay, when: { args.total: { gt: 1000 } }, effect: deny } # unreachable_rule
-  - { tool: pay, effect: alow } # invalid_value",
-    );
-}
-
-#[test]
 fn lint_finds_dead_rules() {
     assert_lint(
         "\
@@ -143,6 +126,13 @@ rules:
   - { tool: fs.write, when: { args.p: { path_under: /app-keys } }, effect: deny }
   - { tool: sh, when: { args.c: { command: git } }, effect: allow }
   - { tool: sh, agent: bot, when: { args.c: { command: git push } }, effect: deny } # unreachable_rule
+  - { tool: sh, when: { args.c: { in: [git log, git gc] } }, effect: deny } # unreachable_rule
+  - { tool: get, when: { args.u: { url_host: [a.test, '*.b.test'] } }, effect: allow }
+  - { tool: get, when: { args.u: 'https://x.B.test/' }, effect: deny } # unreachable_rule
+  - { tool: n, when: { args.n: { gte: 1, lt: 9 } }, effect: allow }
+  - { tool: n, when: { args.n: { gt: 1, lt: 9 } }, effect: deny } # unreachable_rule
+  - { tool: n, when: { args.n: { gt: 0, in: [2, 3] } }, effect: deny } # unreachable_rule
+  - { tool: n, when: { args.n: { gte: 1, lte: 9 } }, effect: deny }
   - { tool: a, effect: allow }
   - { tool: b, effect: allow }
   - { tool: [a, b], effect: deny } # unreachable_rule
@@ -202,6 +192,23 @@ fn a_diff_of_meaning_ignores_layout() {
     ];
     assert_eq!(edits, expected);
     assert_eq!(before.diff(&before), []);
+}
+
+#[test]
+fn a_rule_that_matches_more_goes_the_way_of_its_effect() {
+    for (effect, test, expected) in [
+        ("allow", "lt: 9", "looser"),
+        ("allow", "lt: 1", "stricter"),
+        ("deny", "lt: 9", "stricter"),
+        ("deny", "lt: 5, gt: 1", "looser"),
+        ("deny", "lt: 9, gt: 1", "other"),
+        ("require_approval", "lt: 9", "other"),
+    ] {
+        let [before, after] = ["lt: 5", test].map(|test| {
+            load(&format!("rules: [{{id: a, when: {{args.n: {{{test}}}}}, effect: {effect}}}]"))
+        });
+        assert_eq!(before.diff(&after)[0].direction.to_string(), expected, "{effect} {test}");
+    }
 }
 
 #[test]

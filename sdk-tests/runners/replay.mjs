@@ -72,6 +72,20 @@ class Player {
       }
       case "check":
         return this.#policy.check(request);
+      case "lint_text": {
+        const { text, ...options } = request;
+        return this.#sdk.Policy.lintText(text, options);
+      }
+      case "policy_schema":
+        return this.#sdk.Policy.schema();
+      case "policy.test": {
+        const { text, ...options } = request;
+        return this.#policy.test(text, options);
+      }
+      case "policy.diff": {
+        const { text, ...options } = request;
+        return this.#policy.diff(this.#sdk.Policy.parse(text), options);
+      }
       case "open":
         this.#gatewright = await this.#sdk.Gatewright.open({
           ...request,

@@ -92,6 +92,12 @@ class Replay:
                 return {"version": self.policy.version, "warnings": self.policy.warnings}
             case "check":
                 return self.policy.check(**request)
+            case "lint_text":
+                return Policy.lint_text(**request)
+            case "policy_schema":
+                return Policy.schema()
+            case "policy.diff":
+                return self.policy.diff(Policy.parse(request.pop("text")), **request)
             case _ if op.startswith("policy."):
                 return getattr(self.policy, op.removeprefix("policy."))(**request)
             case "open":

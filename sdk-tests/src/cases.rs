@@ -49,7 +49,10 @@ fn read_file(path: &Path) -> Vec<Case> {
                 steps.push(json!({ "open": options }));
             }
         }
-        steps.extend_from_slice(case["steps"].as_array().expect("a case has `steps`"));
+        match case.get("truths") {
+            Some(truths) => steps.extend(crate::truths::steps(truths)),
+            None => steps.extend_from_slice(case["steps"].as_array().expect("a case has `steps`")),
+        }
         let topic = path.file_stem().unwrap_or_default().display();
         let name = format!("{topic}: {}", case["name"].as_str().expect("a case has a `name`"));
         Case { name, is_memory_only: case["memory_only"] == true, steps }

@@ -102,11 +102,16 @@ impl<'a> Host<'a> {
                     json!(text)
                 })
             }
-            "verify_grant" => {
+            "verify_grant" | "lint_text" | "policy_schema" => {
                 answer_of(read_reply(&operations::dispatch(self.message(op, &request, None, None))))
             }
             "parse" => self.parse(request),
             "check" => Ok(self.check(request)),
+            "policy.explain" => {
+                let args = take_args(&mut request);
+                let message = self.message("explain", &request, args, None);
+                answer_of(read_reply(&operations::dispatch_policy(self.policy(), message)))
+            }
             "open" => self.open(request),
             "run" | "resume" => self.run(op, request),
             "set_policy" => {

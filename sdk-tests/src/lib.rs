@@ -7,6 +7,7 @@ mod host;
 mod recording;
 pub mod simulator;
 mod tagged;
+mod truths;
 
 use gatewright::HostOptions;
 pub use recording::Recording;

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use gatewright::audit::EventType;
 use gatewright::gating::Cause;
-use gatewright::operations::Request;
+use gatewright::operations::{PolicyRequest, PureRequest, Request};
 use gatewright::policy::DenialCode;
 use gatewright::{ErrorCode, Keyword};
 use sdk_tests::{IN_MEMORY, cases};
@@ -19,10 +19,11 @@ fn every_code_event_and_operation_has_a_case() {
         .filter_map(|case| case.run(IN_MEMORY).ok())
         .map(|case| case.into_line());
     let transcript: String = lines.collect();
-    let words: BTreeSet<_> = transcript.split(['"', '\\']).collect();
-    // The SDKs reach the first three through `run`, `wait` and `notify`. The others need a store
-    // that can fail, or a fault in Gatewright.
+    let words: BTreeSet<_> = transcript.split(['"', '\\', '.']).collect();
+    // The SDKs reach the first four through `parse`, `run`, `wait` and `notify`. The others need a
+    // store that can fail, or a fault in Gatewright.
     let elsewhere = [
+        "describe",
         "start",
         "progress",
         "record_notification",
@@ -36,7 +37,7 @@ fn every_code_event_and_operation_has_a_case() {
         .chain(Cause::words())
         .chain(EventType::words());
     let missing: Vec<_> = all
-        .chain(Request::NAMES.iter().copied())
+        .chain([Request::NAMES, PolicyRequest::NAMES, PureRequest::NAMES].concat())
         .filter(|word| !words.contains(word) && !elsewhere.contains(word))
         .collect();
     assert_eq!(missing, [""; 0]);

@@ -1,5 +1,5 @@
-//! `cargo run -p xtask -- types` writes the SDKs' types from the core's. With `--check`, it only
-//! says whether the committed files are current.
+//! `cargo run -p xtask -- types` writes the SDKs' types and the policy file's schema from the
+//! core's. With `--check`, it only says whether the committed files are current.
 
 mod python;
 mod typescript;
@@ -9,6 +9,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use gatewright_core::policy::Policy;
 
 const COMMAND: &str = "cargo run -p xtask -- types";
 const LINE_WIDTH: usize = 100;
@@ -21,10 +22,13 @@ fn main() -> Result<()> {
         _ => bail!("usage: {COMMAND} [--check]"),
     };
     let wire = wire::Wire::of_core()?;
+    let schema = format!("{:#}\n", Policy::file_schema());
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     for (name, text) in [
         ("bindings/typescript/src/generated.ts", typescript::write(&wire)),
         ("bindings/python/python/gatewright/types.py", python::write(&wire)),
+        ("policy.schema.json", schema.clone()),
+        ("bindings/python/python/gatewright/policy.schema.json", schema),
     ] {
         if only_checks {
             let committed = fs::read_to_string(root.join(name))?;

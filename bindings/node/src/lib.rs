@@ -128,3 +128,9 @@ pub fn take_changes(engine: u32) -> Result<String> {
 pub fn release(handle: u32) {
     bridge::release(handle);
 }
+
+/// Runs the `gatewright` command, and gives its exit code.
+#[napi(catch_unwind)]
+pub fn run_command(arguments: Vec<String>) -> u8 {
+    gatewright_cli::run(arguments)
+}

@@ -66,4 +66,10 @@ mod _native {
     fn dispatch<'py>(message: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         data::from_json(message.py(), &operations::dispatch(message::read(message, None)?))
     }
+
+    /// Runs the `gatewright` command, and gives its exit code.
+    #[pyfunction]
+    fn run_command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| gatewright_cli::run(arguments))
+    }
 }

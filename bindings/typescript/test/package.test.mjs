@@ -53,9 +53,17 @@ test.for([
   expect(await runIn(project, "job.cjs", commonJs(from))).toBe(printed);
 });
 
+test("npx finds the command, and editors the schema", async () => {
+  const printed = await output("npx", ["--offline", "gatewright", "schema"], project);
+  const source = 'console.log(JSON.stringify(require("gatewright/policy.schema.json")))';
+  expect(JSON.parse(await runIn(project, "schema.cjs", source))).toEqual(JSON.parse(printed));
+});
+
 test("without the addon, wasm takes over", async () => {
   const folder = damaged((file) => file.endsWith(".node"));
   expect(await runIn(folder, "job.mjs", esm("gatewright"))).toBe("wasm 500");
+  const command = "node_modules/gatewright/bindings/typescript/entry/command.cjs";
+  await expect(node([command, "lint"], folder)).rejects.toThrow("needs the native addon");
 });
 
 test("a missing build is explained", async () => {

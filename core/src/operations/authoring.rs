@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{OnPolicy, PolicyOptions, Pure};
 use crate::Result;
-use crate::canonical::Json;
+use crate::canonical::{Document, Json, Sent};
 use crate::gating::Supplied;
 use crate::policy::{
     Call, CallDiff, CallReport, Diagnostic, Edit, Explanation, Format, Policy, TestReport,
-    ToolDefinition,
+    ToolDefinition, Verdict,
 };
 
 /// Asks how a policy decides a call.
@@ -81,17 +81,28 @@ pub struct PolicyDiff {
 #[serde(deny_unknown_fields)]
 pub struct PolicySchema {}
 
-impl OnPolicy<'_> {
-    pub(super) fn explain(&self, request: Explain) -> Result<Explanation> {
-        let mut args = Supplied::arguments(request.args, request.args_json)?;
-        let context = request.context.as_ref().map(Json::to_document);
+impl Explain {
+    /// The call's verdict alone, with nothing masked.
+    pub fn check(self, policy: &Policy) -> Result<Verdict> {
+        self.put(|call, args| policy.check(call, args))
+    }
+
+    fn put<T>(self, ask: impl FnOnce(&Call<'_>, Sent<&mut Document>) -> T) -> Result<T> {
+        let mut args = Supplied::arguments(self.args, self.args_json)?;
+        let context = self.context.as_ref().map(Json::to_document);
         let call = Call {
-            tool: &request.tool,
-            agent: request.agent.as_deref(),
-            on_behalf_of: request.on_behalf_of.as_deref(),
+            tool: &self.tool,
+            agent: self.agent.as_deref(),
+            on_behalf_of: self.on_behalf_of.as_deref(),
             context: context.as_ref(),
         };
-        Ok(self.0.explain(&call, args.as_mut().map_err(std::mem::take)))
+        Ok(ask(&call, args.as_mut().map_err(std::mem::take)))
+    }
+}
+
+impl OnPolicy<'_> {
+    pub(super) fn explain(&self, request: Explain) -> Result<Explanation> {
+        request.put(|call, args| self.0.explain(call, args))
     }
 
     pub(super) fn test(&self, request: RunTests) -> Result<TestReport> {

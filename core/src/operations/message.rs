@@ -45,6 +45,17 @@ impl Message {
         Self { envelope: text_of(message), payload: payload.map(Supplied) }
     }
 
+    /// A message for the operation of this name, whose request is JSON text.
+    pub fn of_json(op: &str, request: &str) -> Self {
+        let envelope = serde_json::from_str(request).map_err(|cause| {
+            Error::invalid_request(format!("the request is not one JSON value: {cause}"))
+        });
+        let wrap = |request: &RawValue| {
+            format!(r#"{{"op":{},"request":{request}}}"#, serde_json::Value::from(op))
+        };
+        Self { envelope: envelope.map(wrap), payload: None }
+    }
+
     /// Understands the message as one for the table whose `read` is given.
     pub fn open<R>(self, read: fn(&str, &str, Option<Supplied>) -> Result<R>) -> Result<Opened<R>> {
         let text = self.envelope?;

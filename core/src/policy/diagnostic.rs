@@ -102,6 +102,14 @@ impl Diagnostic {
         self
     }
 
+    /// With no near miss to suggest, the message ends in `remedy`.
+    pub(super) fn suggesting_or(mut self, meant: Option<&str>, remedy: &str) -> Self {
+        if meant.is_none() {
+            self.message += &format!("; {remedy}");
+        }
+        self.suggesting(meant)
+    }
+
     /// Puts diagnostics in the order of the file. One that names no text gets the rest of its line.
     pub(super) fn arrange(mut all: Vec<Self>, source: &str) -> Vec<Self> {
         all.sort_by(|a, b| (a.line, a.column, &a.message).cmp(&(b.line, b.column, &b.message)));

@@ -43,7 +43,7 @@ impl Mention<'_> {
                     _ => meant.to_owned(),
                 });
                 Diagnostic::warning(Code::UnknownField, self.at, message)
-                    .suggesting(meant.as_deref())
+                    .suggesting_or(meant.as_deref(), "name one that it has, or add this one to it")
             }
         })
     }

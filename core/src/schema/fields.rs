@@ -259,6 +259,15 @@ impl InputSchema {
         if search.budget.is_spent() { Err(too_complex()) } else { Ok(()) }
     }
 
+    /// The field of the object at `path` that `key` may be a misspelling of.
+    pub(super) fn field_like(&self, path: &[impl AsRef<str>], key: &str) -> Option<&str> {
+        let place = path.iter().map(AsRef::as_ref).fold(self.root().expand(None), |place, name| {
+            name.parse().map_or_else(|_| place.member(name), |index| place.item(index)).expand(None)
+        });
+        // Another alternative may name the key itself.
+        place.field_like(key).filter(|meant| *meant != key)
+    }
+
     pub(crate) fn presence(&self, names: &[String]) -> Presence<'_> {
         let mut place = self.root().expand(None);
         let mut presence = Presence::Expected;

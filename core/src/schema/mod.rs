@@ -80,11 +80,11 @@ impl InputSchema {
             let budget = Budget::new(MAX_DIAGNOSIS_VISITS);
             let failures: Vec<_> = validator.iter_errors(budget.instance(args.root())).collect();
             if budget.is_spent() {
-                return Err(first_failure(validator, args));
+                return Err(first_failure(self, validator, args));
             }
             let repairs = repair::plan(&failures, args.root());
             if repairs.is_empty() || round == COERCION_ROUNDS {
-                errors = describe(&failures, args);
+                errors = describe(self, &failures, args);
                 break;
             }
             drop(failures);
@@ -104,17 +104,27 @@ impl InputSchema {
 }
 
 /// Never empty, since the arguments are known to be invalid.
-fn describe(failures: &[ValidationError<'_>], args: &Document) -> Vec<InputError> {
+fn describe(
+    schema: &InputSchema,
+    failures: &[ValidationError<'_>],
+    args: &Document,
+) -> Vec<InputError> {
     let mut errors = Vec::new();
-    failures.iter().for_each(|failure| wording::describe(failure, args.root(), &mut errors));
+    failures
+        .iter()
+        .for_each(|failure| wording::describe(failure, schema, args.root(), &mut errors));
     if errors.is_empty() { whole("invalid", "does not match the tool's schema") } else { errors }
 }
 
 /// For arguments too large, or with too many faults, to list every fault.
-fn first_failure(validator: &Validator<Canonical>, args: &Document) -> Vec<InputError> {
+fn first_failure(
+    schema: &InputSchema,
+    validator: &Validator<Canonical>,
+    args: &Document,
+) -> Vec<InputError> {
     let budget = Budget::new(MAX_DIAGNOSIS_VISITS);
     let failure = validator.validate(budget.instance(args.root())).err();
-    describe(failure.filter(|_| !budget.is_spent()).as_slice(), args)
+    describe(schema, failure.filter(|_| !budget.is_spent()).as_slice(), args)
 }
 
 fn whole(code: &str, predicate: &str) -> Vec<InputError> {

@@ -6,7 +6,9 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::paths::Location;
 use jsonschema::{JsonType, JsonTypeSet, ValidationError};
 
+use super::InputSchema;
 use crate::canonical::{InputError, Trail, Value, View};
+use crate::limits::MAX_INPUT_ERRORS;
 use crate::text::{listed, quoted};
 
 pub(super) fn segments(location: &Location) -> impl Iterator<Item = Cow<'_, str>> {
@@ -21,9 +23,14 @@ pub(super) fn expected_types(kind: &TypeKind) -> JsonTypeSet {
 }
 
 /// Adds the input errors that one failure stands for.
-pub(super) fn describe(failure: &ValidationError<'_>, root: Value<'_>, out: &mut Vec<InputError>) {
+pub(super) fn describe(
+    failure: &ValidationError<'_>,
+    schema: &InputSchema,
+    root: Value<'_>,
+    out: &mut Vec<InputError>,
+) {
     if let Some(branch) = intended_branch(failure) {
-        return branch.iter().for_each(|failure| describe(failure, root, out));
+        return branch.iter().for_each(|failure| describe(failure, schema, root, out));
     }
     let path: Vec<_> = segments(failure.instance_path()).collect();
     follow(root, &path, &Trail::Root, &mut |trail| match failure.kind() {
@@ -32,7 +39,10 @@ pub(super) fn describe(failure: &ValidationError<'_>, root: Value<'_>, out: &mut
             out.push(InputError::at(&field, "required", "is required"));
         }
         Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
-            out.extend(unexpected.iter().map(|key| unknown_field(&trail.member(key), None)));
+            for key in unexpected {
+                let meant = (out.len() < MAX_INPUT_ERRORS).then(|| schema.field_like(&path, key));
+                out.push(unknown_field(&trail.member(key), meant.flatten()));
+            }
         }
         _ => {
             let (code, predicate) = predicate(failure);

@@ -4,8 +4,8 @@ mod loose;
 mod shown;
 
 pub(crate) use loose::{fold, loose, loosely_equal, nfc, unmask};
-pub(crate) use shown::{and_more, listed, quoted, suggestion};
-pub use shown::{visible, visible_json, visible_lines};
+pub(crate) use shown::{and_more, listed, quoted};
+pub use shown::{suggestion, visible, visible_json, visible_lines};
 
 /// A map for look-ups by names from a policy. Its order is never observed.
 pub(crate) type NameMap<V> = hashbrown::HashMap<Box<str>, V, foldhash::fast::FixedState>;

@@ -8,7 +8,7 @@ use super::loose::{is_invisible, loose};
 /// How many characters of a name or value a message quotes.
 const QUOTED_CHARS: usize = 80;
 /// How many alternatives a message lists.
-const LISTED_ITEMS: usize = 20;
+const LISTED_ITEMS: usize = 25;
 
 fn is_hidden(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') || is_invisible(c)
@@ -83,7 +83,7 @@ pub(crate) fn and_more(count: usize) -> String {
 }
 
 /// The candidate that `word` is probably a misspelling of.
-pub(crate) fn suggestion<'a>(
+pub fn suggestion<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {

@@ -14,6 +14,7 @@ __all__ = [
     "canonicalize",
     "dispatch",
     "fingerprint",
+    "run_command",
     "to_data",
 ]
 __version__: str
@@ -24,6 +25,7 @@ def canonicalize(value: object, *, normalize: bool = False) -> str:
 def fingerprint(value: object, *, normalize: bool = False) -> str:
     """The SHA-256 of a value's canonical text, as 64 hex digits."""
 
+def run_command(arguments: list[str]) -> int: ...
 def to_data(value: object) -> Any: ...
 def dispatch(message: Mapping[str, object]) -> dict[str, Any]: ...
 

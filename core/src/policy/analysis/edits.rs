@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use serde::Serialize;
 
 use super::Direction;
+use super::lint::Claim;
 use crate::Keyword;
 use crate::canonical::{Digest, Json};
 use crate::keyword::keywords;
 use crate::policy::file::Contents;
 use crate::policy::read::Reader;
 use crate::policy::source::{Data, Node};
-use crate::policy::{Effect, Policy};
+use crate::policy::{Effect, Policy, Rule};
 
 keywords! {
     pub enum EditKind {
@@ -30,7 +31,8 @@ pub struct Edit {
     pub kind: EditKind,
     /// The keys that lead to it. A rule goes by its id.
     pub path: Vec<String>,
-    /// Known when an allow or deny rule comes or goes, and when an effect changes.
+    /// Known when an allow or deny rule comes or goes or is sure to match more or less, and when
+    /// an effect changes.
     pub direction: Direction,
     pub before: Option<Json>,
     pub after: Option<Json>,
@@ -78,8 +80,33 @@ impl Policy {
         if let (Some(before), Some(after)) = (tree(self), tree(after)) {
             compare_maps(&[], &before, &after, &mut edits);
         }
+        let [old_rules, new_rules] = [self, after].map(|policy| {
+            BTreeMap::from_iter(policy.contents.rules.list.iter().map(|rule| (&*rule.id, rule)))
+        });
+        let is_same_rule = |one: &Edit, next: &Edit| one.path.get(..2) == next.path.get(..2);
+        for of_rule in edits.chunk_by_mut(is_same_rule) {
+            let is_about_when = |edit: &Edit| edit.path.get(2).is_some_and(|key| key == "when");
+            if let [section, id, ..] = &of_rule[0].path[..]
+                && section == "rules"
+                && of_rule.iter().all(is_about_when)
+                && let Some((old, new)) = old_rules.get(&**id).zip(new_rules.get(&**id))
+            {
+                let direction = direction_of_when(old, new);
+                of_rule.iter_mut().for_each(|edit| edit.direction = direction);
+            }
+        }
         edits.sort_by_key(|edit| edit.direction);
         edits
+    }
+}
+
+/// Which way a rule goes when nothing but its `when` changes.
+fn direction_of_when(old: &Rule, new: &Rule) -> Direction {
+    let claims = Claim::of_each([old.when.as_ref(), new.when.as_ref()].into_iter());
+    match (claims[0].implies(&claims[1]), claims[1].implies(&claims[0])) {
+        (true, false) => Direction::between(Effect::RequireApproval, new.effect),
+        (false, true) => Direction::between(new.effect, Effect::RequireApproval),
+        _ => Direction::Other,
     }
 }
 

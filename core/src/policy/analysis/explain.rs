@@ -1,21 +1,16 @@
 //! Why a policy decides a call as it does.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::trace::{Tracer, shown};
 use crate::canonical::{Document, Sent, Trail, View};
 use crate::keyword::keywords;
-use crate::policy::condition::{Condition, Doubt, Facts, FieldTests, Path, Root, Truth};
-use crate::policy::rule::{Caller, Dimension};
-use crate::policy::source::Spot;
-use crate::policy::{Call, Check, Denial, Effect, Policy, Rule, Verdict};
-use crate::text::visible;
+use crate::policy::condition::Facts;
+use crate::policy::{Call, Check, Denial, DenialCode, Effect, Policy, Verdict};
 
-/// How many characters of a value or a test are shown.
-const SHOWN_CHARS: usize = 200;
 const MAX_CONVERSIONS: usize = 100;
 
 keywords! {
@@ -92,25 +87,8 @@ pub struct TestTrace {
     /// What it saw, as JSON shortened for display. Null if the field is absent.
     pub value: Option<String>,
     pub result: TraceResult,
-    /// Why it is unsure, or where the value came from if it was not sent.
+    /// Why it is unsure, where the value came from if it was not sent, and what each `ref` saw.
     pub reason: Option<String>,
-}
-
-impl From<Truth<Doubt<'_>>> for TraceResult {
-    fn from(truth: Truth<Doubt<'_>>) -> Self {
-        truth.map_or(Self::Unsure, |holds| if holds { Self::Passed } else { Self::Failed })
-    }
-}
-
-fn shortened(text: &str) -> String {
-    match text.char_indices().nth(SHOWN_CHARS) {
-        Some((end, _)) => format!("{}…", visible(&text[..end])),
-        None => visible(text).into_owned(),
-    }
-}
-
-fn shown(value: View<'_>) -> String {
-    shortened(&value.to_document().to_text())
 }
 
 impl Policy {
@@ -123,7 +101,7 @@ impl Policy {
         let before = masked(&args);
         let ruling = self.rule_on(call, args.as_deref_mut().map_err(|errors| errors.clone()));
         let after = masked(&args);
-        let denial = ruling.decision.as_ref().err().cloned();
+        let mut denial = ruling.decision.as_ref().err().cloned();
         let mut verdict = Verdict::from(ruling);
         verdict.arguments.iter_mut().for_each(|arguments| arguments.text = after.to_text());
         let mut conversions = Vec::new();
@@ -133,6 +111,15 @@ impl Policy {
         let agent = self.admit_agent(call.agent).ok();
         let caller =
             agent.and_then(|agent| self.admit_tool(call, self.catalog.get(call.tool), agent).ok());
+        if let Some(denial) = denial.as_mut().filter(|it| it.code == DenialCode::UnknownTool) {
+            // The agent is not told why, and the author is.
+            denial.message = match (&caller, self.catalog.get(call.tool)) {
+                (Some(_), _) => "no rule could let this agent run this tool",
+                (None, Some(_)) => "the tool is not `enabled`",
+                (None, None) => "the name only looks like a declared tool's, or is no name at all",
+            }
+            .to_owned();
+        }
         let reaches_rules =
             denial.as_ref().is_none_or(|denial| matches!(denial.check, Check::Tool | Check::Rules));
         let (steps, nothing) = (Cell::new(0), Document::default());
@@ -142,12 +129,8 @@ impl Policy {
             tool.input.as_deref(),
             &steps,
         );
-        let mut tracer = caller.filter(|_| reaches_rules).map(|caller| Tracer {
-            caller,
-            facts,
-            masked: &after,
-            values: BTreeMap::new(),
-        });
+        let mut tracer =
+            caller.filter(|_| reaches_rules).map(|caller| Tracer::new(caller, facts, &after));
         let rules = self.contents.rules.list.iter().map(|rule| {
             let (result, tests) = tracer
                 .as_mut()
@@ -221,96 +204,5 @@ fn find_conversions(
             });
         }
         _ => {}
-    }
-}
-
-struct Tracer<'a> {
-    caller: Caller<'a>,
-    facts: Facts<'a>,
-    masked: &'a Document,
-    /// Many rules may test one large value.
-    values: BTreeMap<Path, Option<String>>,
-}
-
-impl TestTrace {
-    fn new(
-        depth: u32,
-        spot: Spot,
-        test: &str,
-        value: Option<String>,
-        truth: Truth<Doubt<'_>>,
-    ) -> Self {
-        let reason = truth.err().map(|doubt| doubt.to_string());
-        Self { depth, line: spot.line, test: shortened(test), value, result: truth.into(), reason }
-    }
-}
-
-impl Tracer<'_> {
-    fn rule(&mut self, rule: &Rule) -> (TraceResult, Vec<TestTrace>) {
-        let mut tests = Vec::new();
-        for dimension in Dimension::ALL {
-            let Some(selector) = rule.selector(dimension) else { continue };
-            let patterns: Vec<_> = selector.0.iter().map(|pattern| pattern.word.as_str()).collect();
-            let value = self.caller.names(dimension).map(|names| {
-                let names: serde_json::Value = names.iter().map(|name| &*name.text).collect();
-                shortened(
-                    &if dimension == Dimension::Role { &names } else { &names[0] }.to_string(),
-                )
-            });
-            let test = format!("{}: {}", dimension.key(), patterns.join(", "));
-            let spot = selector.0.first().map_or(rule.spot, |pattern| pattern.word.spot);
-            tests.push(TestTrace::new(
-                0,
-                spot,
-                &test,
-                value,
-                rule.selects_by(dimension, &self.caller),
-            ));
-        }
-        if tests.iter().all(|test| test.result != TraceResult::Failed) {
-            rule.when
-                .iter()
-                .flat_map(Condition::conjuncts)
-                .for_each(|part| self.condition(part, 0, &mut tests));
-        }
-        (rule.matches(&self.caller, &self.facts).into(), tests)
-    }
-
-    fn condition(&mut self, condition: &Condition, depth: u32, tests: &mut Vec<TestTrace>) {
-        self.facts.renew();
-        let truth = condition.evaluate(&self.facts);
-        let (key, parts) = match condition {
-            Condition::All(parts) => ("all", parts.as_slice()),
-            Condition::Any(parts) => ("any", parts.as_slice()),
-            Condition::Not(part) => ("not", std::slice::from_ref(&**part)),
-            Condition::Field(field) => return tests.push(self.field(field, depth, truth)),
-        };
-        let spot =
-            condition.fields().iter().map(|field| field.written.spot).min().unwrap_or(Spot::START);
-        tests.push(TestTrace { reason: None, ..TestTrace::new(depth, spot, key, None, truth) });
-        parts.iter().for_each(|part| self.condition(part, depth + 1, tests));
-    }
-
-    fn field(&mut self, field: &FieldTests, depth: u32, truth: Truth<Doubt<'_>>) -> TestTrace {
-        let sent = self.facts.sent(&field.path);
-        let value = self.values.entry(field.path.clone()).or_insert_with(|| {
-            let below =
-                |value, name: &String| View::child(value, name).map_or(value, |child| child.view());
-            // A path that runs into a secret ends at its mask.
-            let in_masked = || field.path.names.iter().fold(self.masked.root().view(), below);
-            sent.map(|sent| shown(if field.path.root == Root::Args { in_masked() } else { sent }))
-        });
-        let test = format!("{}: {field}", field.written.text);
-        let mut trace = TestTrace::new(depth, field.written.spot, &test, value.clone(), truth);
-        let is_absent = sent.is_none() && field.exists != Some(true) && !field.tests.is_empty();
-        if let Ok(default) = field.value(sent, &self.facts)
-            && (is_absent || (matches!(sent, Some(View::Null)) && field.default.is_some()))
-        {
-            let source = if field.default.is_some() { "test" } else { "schema" };
-            trace
-                .reason
-                .get_or_insert(format!("the {source}'s default, {}, stands in", shown(default)));
-        }
-        trace
     }
 }

@@ -5,6 +5,7 @@ mod edits;
 mod explain;
 mod lint;
 mod replay;
+mod trace;
 
 use std::sync::Arc;
 

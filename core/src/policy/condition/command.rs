@@ -2,19 +2,13 @@
 
 use serde_json::json;
 
+use super::disguise::{launched_words, may_launch, resembles};
 use super::operand::Term;
 use super::shell::{self, Command, ShellWord};
 use super::truth::{Cause, Truth, any, as_sent_or, if_loosely_too};
 use crate::policy::read::{Filled, Read, Reader, Schema};
 use crate::policy::source::{Data, Node, Word};
 use crate::text::{fold, loose};
-
-/// Programs that run another one, which they are given as an argument or as input.
-const LAUNCHERS: [&str; 32] = [
-    "alias", "bash", "builtin", "busybox", "chroot", "command", "dash", "doas", "env", "eval",
-    "exec", "find", "fish", "flock", "ionice", "ksh", "nice", "nohup", "parallel", "setsid", "sh",
-    "ssh", "stdbuf", "strace", "su", "sudo", "time", "timeout", "trap", "watch", "xargs", "zsh",
-];
 
 /// The words that a command must begin with.
 #[derive(Debug, Clone)]
@@ -48,10 +42,6 @@ impl Read for Prefix {
     fn schema() -> Schema {
         json!({ "anyOf": [Word::schema(), Filled::<Word>::schema()] })
     }
-}
-
-fn base_name(program: &str) -> &str {
-    program.rsplit('/').next().unwrap_or(program).trim()
 }
 
 impl Prefix {
@@ -90,34 +80,6 @@ fn begins(command: &[ShellWord], wanted: &[String]) -> Truth {
     Ok(true)
 }
 
-/// Whether a command runs the wanted one under another path, or with options in between, as
-/// `/usr/bin/git -C . push` does for `git push`.
-fn resembles(command: &[ShellWord], wanted: &[String]) -> bool {
-    let Some(((program, arguments), (wanted_program, wanted))) =
-        command.split_first().zip(wanted.split_first())
-    else {
-        return false;
-    };
-    let is_same = |word: &ShellWord, wanted: &str| word.may_expand || word.text.trim() == wanted;
-    let agreed =
-        arguments.iter().zip(wanted).take_while(|(word, wanted)| is_same(word, wanted)).count();
-    let (arguments, wanted) = (&arguments[agreed..], &wanted[agreed..]);
-    let is_reordered = || {
-        (wanted[0].starts_with('-')
-            || arguments.first().is_some_and(|word| word.text.starts_with('-')))
-            && wanted.iter().all(|wanted| arguments.iter().any(|word| word.text == *wanted))
-    };
-    base_name(&program.text) == base_name(wanted_program) && (wanted.is_empty() || is_reordered())
-}
-
-/// Whether a line has a launcher and all the wanted words, as `sudo rm x` and `echo rm x | sh` do.
-fn may_launch(commands: &[Command], wanted: &[String]) -> bool {
-    let is_separator = |c: char| c.is_whitespace() || ";&|()`'\"=".contains(c);
-    let pieces = || commands.iter().flatten().flat_map(|word| word.text.split(is_separator));
-    commands.iter().any(|command| LAUNCHERS.contains(&base_name(&command[0].text)))
-        && wanted.iter().all(|wanted| pieces().any(|piece| base_name(piece) == base_name(wanted)))
-}
-
 fn each_begins<'p>(
     commands: &[Command],
     prefixes: impl Iterator<Item = &'p Vec<String>> + Clone,
@@ -139,9 +101,10 @@ pub(super) fn test(prefixes: &[Prefix], line: &str, is_exact: bool) -> Truth {
     if_loosely_too(as_sent, is_exact || (as_sent && line.is_ascii()), || {
         let (commands, mut wanted) =
             (shell::split(&loose(line))?, prefixes.iter().map(|prefix| &prefix.folded));
+        let launched = launched_words(&commands);
         let is_disguised = |wanted: &Vec<_>| {
             commands.iter().any(|command| resembles(command, wanted))
-                || may_launch(&commands, wanted)
+                || may_launch(&launched, wanted)
         };
         as_sent_or(each_begins(&commands, wanted.clone())?, || wanted.any(is_disguised)).map_err(|_| {
             Cause::Unreadable("may run a listed command by another path, order or program; name the command first and plainly")

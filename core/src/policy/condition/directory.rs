@@ -42,9 +42,9 @@ fn has_encoded_separator(path: &str) -> bool {
 
 /// The segments from the root, once `.` and `..` are resolved.
 fn resolve<'a>(path: &'a str, base: Option<&'a str>) -> Result<Segments<'a>, Cause> {
-    if path.contains(['\\', '\0']) || has_encoded_separator(path) {
+    if path.contains(|c: char| c == '\\' || c.is_control()) || has_encoded_separator(path) {
         return Err(Cause::Unreadable(
-            "holds a backslash, a NUL or a percent escape; send a plain path with `/`",
+            "holds a backslash, a control character or a percent escape; send a plain path with `/`",
         ));
     }
     let first = path.split('/').next().unwrap_or_default();

@@ -4,11 +4,13 @@ use email_address::EmailAddress;
 use url::{Host, Url};
 
 use super::operand::Term;
-use super::truth::{Cause, Truth, as_sent_or};
-use crate::text::loose;
+use super::truth::{Cause, Truth, if_loosely_too};
+use crate::text::{loose, unmask};
 
 /// No host name is longer, even with each character written in four bytes.
 const MAX_HOST_BYTES: usize = 1024;
+/// What RFC 3986 permits before a URL's `@`, less the `;` at which some parsers end the host.
+const USER_MARKS: &[u8] = b"-._~%:!$&'()*+,=";
 
 /// A host, or with `*.` before it, every subdomain of one.
 #[derive(Debug, Clone)]
@@ -90,8 +92,11 @@ impl Locator {
             host.map(|host| patterns.iter().any(|pattern| pattern.covers(&host)))
                 .map_err(Cause::Unreadable)
         };
-        as_sent_or(leads_there(text)?, || {
-            !is_exact && !text.is_ascii() && leads_there(&loose(text)) != Ok(false)
+        let as_sent = leads_there(text)?;
+        // A tool that normalizes may find a `@`, `/` or `,` where a look-alike was sent. Only a miss
+        // is also tried with its case folded, which would turn a listed `ß` into another host.
+        if_loosely_too(as_sent, is_exact || text.is_ascii(), || {
+            leads_there(&if as_sent { unmask(text) } else { loose(text) })
         })
     }
 }
@@ -100,11 +105,12 @@ impl Locator {
 fn host_of_url(text: &str) -> Option<Host> {
     let (scheme, rest) = text.split_once("://")?;
     let authority = rest.split(['/', '?', '#']).next()?;
+    let user = authority.rsplit_once('@').map_or("", |(user, _)| user);
     let is_plain = ["http", "https"].iter().any(|each| each.eq_ignore_ascii_case(scheme))
         && !text.contains(char::is_control)
         && (1..=4 * MAX_HOST_BYTES).contains(&authority.len())
         && !authority.contains(|c: char| c.is_whitespace() || c == '\\')
-        && authority.matches('@').count() <= 1;
+        && user.bytes().all(|byte| byte.is_ascii_alphanumeric() || USER_MARKS.contains(&byte));
     let url = Url::parse(is_plain.then(|| &text[..scheme.len() + "://".len() + authority.len()])?)
         .ok()?;
     parse_host(url.host_str()?)

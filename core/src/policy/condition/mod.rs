@@ -2,6 +2,7 @@
 
 mod command;
 mod directory;
+mod disguise;
 mod equal;
 mod host;
 mod operand;

@@ -321,7 +321,8 @@ impl CallGates {
                     let meant =
                         reader.near_miss(name.as_str(), self.named.keys().map(|name| &**name));
                     reader.add(
-                        Diagnostic::error(Code::UnknownName, &name, message).suggesting(meant),
+                        Diagnostic::error(Code::UnknownName, &name, message)
+                            .suggesting_or(meant, "add it there, or write its settings here"),
                     );
                     self.default.clone()
                 })

@@ -12,24 +12,26 @@ use crate::policy::condition::{
 use crate::policy::read::OneOrMore;
 
 /// A condition in a form that is quick to compare. Equal numbers stand for equal text.
-pub(super) enum Claim<'p> {
+pub(in crate::policy::analysis) enum Claim<'p> {
     All(Vec<Claim<'p>>),
     Any(Vec<Claim<'p>>),
     Not(usize, Box<Claim<'p>>),
     Field(FieldClaim<'p>),
 }
 
-pub(super) struct FieldClaim<'p> {
-    field: &'p FieldTests,
+pub(in crate::policy::analysis) struct FieldClaim<'p> {
+    pub(super) field: &'p FieldTests,
     /// The same for tests that see the same value: one path, default and exactness.
-    subject: usize,
+    pub(super) subject: usize,
     tests: Vec<(usize, &'p Test)>,
     /// The only values that can pass, if they are listed.
     values: Option<&'p Choices>,
 }
 
 impl<'p> Claim<'p> {
-    pub(super) fn of_each(conditions: impl Iterator<Item = Option<&'p Condition>>) -> Vec<Self> {
+    pub(in crate::policy::analysis) fn of_each(
+        conditions: impl Iterator<Item = Option<&'p Condition>>,
+    ) -> Vec<Self> {
         let mut numbers = BTreeMap::new();
         let mut number = |text| {
             let next = numbers.len();
@@ -69,7 +71,7 @@ impl<'p> Claim<'p> {
     }
 
     /// Whether `other` is true whenever this is.
-    pub(super) fn implies(&self, other: &Self) -> bool {
+    pub(in crate::policy::analysis) fn implies(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Field(own), Self::Field(other)) => own.implies(other),
             (Self::Not(own, _), Self::Not(other, _)) => own == other,
@@ -81,7 +83,7 @@ impl<'p> Claim<'p> {
         }
     }
 
-    fn required_fields(&self) -> impl Iterator<Item = &FieldClaim<'p>> {
+    pub(super) fn required_fields(&self) -> impl Iterator<Item = &FieldClaim<'p>> {
         let parts = if let Self::All(parts) = self { parts } else { std::slice::from_ref(self) };
         parts
             .iter()

@@ -3,11 +3,13 @@
 
 mod gates;
 mod logic;
+mod sketch;
 mod types;
 
 use std::collections::BTreeMap;
 
-use logic::Claim;
+pub(super) use logic::Claim;
+use sketch::Sketch;
 
 use crate::Result;
 use crate::policy::check::caller;
@@ -47,6 +49,9 @@ impl Policy {
     fn find_dead_rules(&self, reader: &mut Reader) {
         let rules = &self.contents.rules.list;
         let claims = Claim::of_each(rules.iter().map(|rule| rule.when.as_ref()));
+        let sketches = Vec::from_iter(
+            rules.iter().zip(&claims).map(|(rule, claim)| Sketch::of(rule.when.as_ref(), claim)),
+        );
         for (rule, claim) in rules.iter().zip(&claims).filter(|(rule, _)| rule.is_sound) {
             if let Some(field) = claim.contradiction() {
                 let message = format!(
@@ -54,7 +59,7 @@ impl Policy {
                     field.written.quoted()
                 );
                 reader.warn(Code::NeverTrue, &field.written, message);
-            } else if let Some(earlier) = self.shadow(rule, &claims) {
+            } else if let Some(earlier) = self.shadow(rule, &claims, &sketches) {
                 let (id, other, line) = (quoted(&rule.id), quoted(&earlier.id), earlier.spot.line);
                 let message = format!(
                     "every call that rule {id} matches is taken first by a rule above it, such as {other} on line {line}; move it up, or remove it"
@@ -65,7 +70,7 @@ impl Policy {
     }
 
     /// An earlier rule, if for each of its tools some earlier rule matches whenever `rule` does.
-    fn shadow(&self, rule: &Rule, claims: &[Claim<'_>]) -> Option<&Rule> {
+    fn shadow(&self, rule: &Rule, claims: &[Claim<'_>], sketches: &[Sketch]) -> Option<&Rule> {
         let patterns = |dimension| {
             rule.selector(dimension)
                 .map(|selector| selector.0.iter().map(|pattern| pattern.word.as_str()))
@@ -82,7 +87,7 @@ impl Policy {
             Some(mut patterns) => patterns.all(|pattern| covers(earlier, dimension, Some(pattern))),
             None => covers(earlier, dimension, None),
         };
-        let claim = &claims[rule.position as usize];
+        let (claim, sketch) = (&claims[rule.position as usize], sketches[rule.position as usize]);
         let role = patterns(Dimension::Role)
             .and_then(|mut roles| roles.next())
             .map(|role| Name::new(role).into_owned());
@@ -93,7 +98,8 @@ impl Policy {
             let caller = Caller { roles: role.as_slice(), ..caller(tool, agent, None) };
             let candidates = self.contents.rules.candidates(&caller, |path| claim.some_value(path));
             candidates.take_while(|earlier| earlier.position < rule.position).find(|earlier| {
-                claim.implies(&claims[earlier.position as usize])
+                sketch.may_imply(&sketches[earlier.position as usize])
+                    && claim.implies(&claims[earlier.position as usize])
                     && earlier.is_sound
                     && covers(earlier, Dimension::Tool, Some(tool))
                     && covers_all(earlier, Dimension::Agent)

@@ -1,0 +1,5 @@
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    gatewright_cli::run(std::env::args_os().skip(1)).into()
+}

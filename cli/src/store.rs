@@ -1,0 +1,112 @@
+//! The store that a command works on, and the gates in it.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use gatewright::gating::{GatingPendingEntry, Pending, StatusOf};
+use gatewright::{Error, ErrorCode, Gatewright, Options};
+
+use crate::failure::Result;
+use crate::files::PolicyOption;
+
+const GATE_PREFIX: &str = "gate-pending-";
+pub const CALL_PREFIX: &str = "gate-execution-";
+/// How much of the end of a gate's id stands for it, at least.
+const SHORT_ID_CHARS: usize = 8;
+/// How many gates one transaction reads, so that a long list does not hold up the agents.
+const PAGE: usize = 1000;
+
+#[derive(Args)]
+#[command(next_help_heading = "Store")]
+pub struct StoreOptions {
+    /// A SQLite path or a postgres:// URL [default: the store beside the policy file]
+    #[arg(long, env = "GATEWRIGHT_STORE", hide_env_values = true, global = true)]
+    store: Option<String>,
+    /// Which tenant of a Postgres database
+    #[arg(long, value_name = "NAME", global = true)]
+    namespace: Option<String>,
+    #[command(flatten)]
+    pub policy: PolicyOption,
+}
+
+impl StoreOptions {
+    pub fn name(&self) -> Option<String> {
+        // Shells and CI systems unset a variable by emptying it.
+        let is_unset = |name: &String| {
+            name.is_empty() && std::env::var_os("GATEWRIGHT_STORE").is_some_and(|it| it.is_empty())
+        };
+        self.store.clone().filter(|name| !is_unset(name))
+    }
+
+    /// Where the store is. The file that it belongs to is needed only if it has no name.
+    pub fn options(&self, file: impl FnOnce() -> Result<PathBuf>) -> Result<Options> {
+        let store = self.name();
+        let policy_path = store.is_none().then(file).transpose()?;
+        Ok(Options { store, policy_path, namespace: self.namespace.clone(), ..Options::default() })
+    }
+
+    /// Opens the store under the policy that it holds. The file is not read: it may be half edited,
+    /// and installing it would cancel the very calls that a person has come to look at.
+    pub fn open(&self) -> Result<Gatewright> {
+        Gatewright::open(self.options(|| self.policy.path())?).map_err(|error| {
+            let message = "this store has not been set up; check `--store` and `--policy`, or start it with `gatewright policy install`";
+            if error.code == ErrorCode::NoPolicy { Error::new(error.code, message) } else { error }.into()
+        })
+    }
+}
+
+/// The end of a gate's id, which commands take for the whole while the gate is open.
+pub fn short_id(id: impl Into<String>) -> String {
+    let id = id.into();
+    let start = id.len().saturating_sub(SHORT_ID_CHARS);
+    // It must not look like an option.
+    id[start.saturating_sub(usize::from(id[start..].starts_with('-')))..].to_owned()
+}
+
+/// Visits the oldest open gates, up to a limit.
+pub fn each_open_gate(
+    gatewright: &Gatewright,
+    mut limit: usize,
+    mut visit: impl FnMut(GatingPendingEntry),
+) -> Result<()> {
+    let mut after_pending_id = None;
+    while limit > 0 {
+        let size = limit.min(PAGE);
+        let page = gatewright.execute(Pending {
+            limit: Some(size as u32),
+            after_pending_id,
+            origins: None,
+        })?;
+        after_pending_id = page.last().map(|gate| gate.pending_id.into());
+        limit = if page.len() < size { 0 } else { limit - size };
+        page.into_iter().for_each(&mut visit);
+    }
+    Ok(())
+}
+
+/// The id of the gate that is named by its id, the end of that, or its call's id.
+pub fn gate_id(gatewright: &Gatewright, given: &str) -> Result<String> {
+    let unknown = |message: String| Error::new(ErrorCode::UnknownPendingId, message);
+    if given.starts_with(GATE_PREFIX) {
+        return Ok(given.to_owned());
+    }
+    if given.starts_with(CALL_PREFIX) {
+        let call = gatewright.execute(StatusOf { execution_id: given.to_owned(), agent: None })?;
+        let gate = call.pending_id.ok_or_else(|| unknown("this call needed no approval".into()));
+        return Ok(gate?.into());
+    }
+    let mut found = Vec::new();
+    if given.len() >= SHORT_ID_CHARS {
+        each_open_gate(gatewright, usize::MAX, |gate| {
+            found.extend(Some(gate.pending_id.to_string()).filter(|id| id.ends_with(given)));
+        })?;
+    }
+    let message = match <[String; 1]>::try_from(found) {
+        Ok([only]) => return Ok(only),
+        Err(none) if none.is_empty() => format!(
+            "no open gate has the id `{given}`; `gatewright pending` lists them, and a settled one needs its whole id"
+        ),
+        Err(_) => format!("the ids of several gates end in `{given}`; give the whole id"),
+    };
+    Err(unknown(message).into())
+}
