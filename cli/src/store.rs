@@ -1,12 +1,15 @@
 //! The store that a command works on, and the gates in it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::Args;
-use gatewright::gating::{GatingPendingEntry, Pending, StatusOf};
+use gatewright::audit::Audit;
+use gatewright::gating::{GatingPendingEntry, Pending, PendingId, StatusOf};
+use gatewright::limits::MAX_AUDIT_PAGE;
 use gatewright::{Error, ErrorCode, Gatewright, Options};
 
-use crate::failure::Result;
+use crate::failure::{Result, misuse};
 use crate::files::PolicyOption;
 
 const GATE_PREFIX: &str = "gate-pending-";
@@ -45,6 +48,14 @@ impl StoreOptions {
         Ok(Options { store, policy_path, namespace: self.namespace.clone(), ..Options::default() })
     }
 
+    /// For a command whose whole purpose is what it leaves behind.
+    pub fn check_lasting(&self) -> Result<()> {
+        if self.store.as_deref().map(str::trim) == Some("memory") {
+            return Err(misuse("a store in memory ends with this command; name one that lasts"));
+        }
+        Ok(())
+    }
+
     /// Opens the store under the policy that it holds. The file is not read: it may be half edited,
     /// and installing it would cancel the very calls that a person has come to look at.
     pub fn open(&self) -> Result<Gatewright> {
@@ -55,7 +66,7 @@ impl StoreOptions {
     }
 }
 
-/// The end of a gate's id, which commands take for the whole while the gate is open.
+/// The end of a gate's id, which commands take for the whole.
 pub fn short_id(id: impl Into<String>) -> String {
     let id = id.into();
     let start = id.len().saturating_sub(SHORT_ID_CHARS);
@@ -95,18 +106,25 @@ pub fn gate_id(gatewright: &Gatewright, given: &str) -> Result<String> {
         let gate = call.pending_id.ok_or_else(|| unknown("this call needed no approval".into()));
         return Ok(gate?.into());
     }
-    let mut found = Vec::new();
-    if given.len() >= SHORT_ID_CHARS {
-        each_open_gate(gatewright, usize::MAX, |gate| {
-            found.extend(Some(gate.pending_id.to_string()).filter(|id| id.ends_with(given)));
-        })?;
-    }
+    let found =
+        if given.len() < SHORT_ID_CHARS { Vec::new() } else { ids_ending(gatewright, given)? };
     let message = match <[String; 1]>::try_from(found) {
         Ok([only]) => return Ok(only),
         Err(none) if none.is_empty() => format!(
-            "no open gate has the id `{given}`; `gatewright pending` lists them, and a settled one needs its whole id"
+            "no open or recent gate has the id `{given}`; see `gatewright pending`, or give the whole id"
         ),
         Err(_) => format!("the ids of several gates end in `{given}`; give the whole id"),
     };
     Err(unknown(message).into())
+}
+
+/// Among the open gates and those of the latest events, so that one which has just expired says so.
+fn ids_ending(gatewright: &Gatewright, end: &str) -> Result<Vec<String>> {
+    let mut found = BTreeSet::new();
+    let mut consider =
+        |id: PendingId| found.extend(Some(id.to_string()).filter(|id| id.ends_with(end)));
+    each_open_gate(gatewright, usize::MAX, |gate| consider(gate.pending_id))?;
+    let latest = gatewright.execute(Audit { limit: Some(MAX_AUDIT_PAGE), ..Audit::default() })?;
+    latest.entries.iter().filter_map(|entry| entry.event.pending_id).for_each(consider);
+    Ok(found.into_iter().collect())
 }

@@ -249,7 +249,10 @@ export interface Edit {
   kind: EditKind;
   /** The keys that lead to it. A rule goes by its id. */
   path: string[];
-  /** Known when an allow or deny rule comes or goes, and when an effect changes. */
+  /**
+   * Known when an allow or deny rule comes or goes or is sure to match more or less, and when
+   * an effect changes.
+   */
   direction: Direction;
   /** Any JSON value, held as its canonical text. Clones share the text. */
   before: unknown;
@@ -823,7 +826,7 @@ export interface TestTrace {
   /** What it saw, as JSON shortened for display. Null if the field is absent. */
   value: string | null;
   result: TraceResult;
-  /** Why it is unsure, or where the value came from if it was not sent. */
+  /** Why it is unsure, where the value came from if it was not sent, and what each `ref` saw. */
   reason: string | null;
 }
 

@@ -57,6 +57,7 @@ impl PolicyCommand {
 
 impl Install {
     fn run(self, store: &StoreOptions, terminal: &mut Terminal) -> Result<()> {
+        store.check_lasting()?;
         let path = self.file.map_or_else(|| store.policy.path(), Ok)?;
         let (source, tools) = (Source::of_policy(&path)?, self.tools.read()?);
         let policy = source.policy(&tools)?;

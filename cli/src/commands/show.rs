@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use clap::Args;
+use gatewright::Keyword;
 use gatewright::gating::{GateById, GateState, Outcome, Settlement, StatusOf};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -76,7 +77,7 @@ fn gate_lines(GateState { entry: gate, status, settlement }: &GateState) -> Vec<
     let mut table = Table::default();
     table.fields("question", paragraph(gate.message.as_deref()));
     table.field(
-        if gate.tool.is_some() { "tool" } else { gatewright::Keyword::as_str(gate.subject) },
+        if gate.tool.is_some() { "tool" } else { gate.subject.as_str() },
         Some(&gate.action),
     );
     table.fields("arguments", gate.args.iter().flat_map(|json| members(json.as_str())));

@@ -38,6 +38,7 @@ enum Action {
 impl Snapshot {
     pub fn run(self, terminal: &mut Terminal) -> Result {
         if let Some(Action::Restore { file }) = &self.action {
+            self.store.check_lasting()?;
             let place = self.store.options(|| {
                 Err(misuse("a snapshot is restored into a new store; name one with `--store`"))
             })?;

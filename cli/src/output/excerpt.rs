@@ -11,8 +11,12 @@ const CHARS_FROM: usize = 120;
 
 /// A message is a cause and then, after a semicolon that is not quoted, perhaps a remedy.
 fn split_remedy(message: &str) -> (&str, Option<&str>) {
-    let is_unquoted = |at: &usize| message[..*at].matches('`').count().is_multiple_of(2);
-    match message.rmatch_indices("; ").map(|(at, _)| at).find(is_unquoted) {
+    let begins_remedy = |at: &usize| {
+        let (cause, rest) = message.split_at(*at);
+        let quotes = cause.matches('`').count();
+        quotes.is_multiple_of(2) && !rest.starts_with("; or ")
+    };
+    match message.rmatch_indices("; ").map(|(at, _)| at).find(begins_remedy) {
         Some(at) => (&message[..at], Some(&message[at + 2..])),
         None => (message, None),
     }

@@ -194,6 +194,9 @@ fn files_are_read_as_people_save_them() {
         folder.run(command).shows(2, &["save it as UTF-8"]);
     }
     folder.pipe("lint -", "rules:\n\t- effect: allow\n").shows(1, &["tab"]);
+    folder.pipe("lint -", "version:\u{a0}1\nrules: []\n").shows(1, &["line 1 has a no-break"]);
+    folder.pipe("lint -", "```yaml\nrules: []\n```\n").shows(1, &["Markdown fence"]);
+    folder.pipe("diff règle.YML règle.YML --calls -", "[\n{}\n]").shows(2, &["one call to a line"]);
     folder.pipe("lint -", "rules: []\nrules: []\n").shows(1, &["duplicate_key"]);
 }
 

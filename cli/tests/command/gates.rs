@@ -46,7 +46,7 @@ fn a_gate_is_listed_shown_and_approved_by_its_short_id() {
         ran.shows(0, &[short, ESCAPED, "finance"]);
         assert!(!ran.out.contains("XX-4321"));
     }
-    folder.run(&format!("approve {} --as ana", &short[1..])).shows(1, &["no open gate"]);
+    folder.run(&format!("approve {} --as ana", &short[1..])).shows(1, &["no open or recent gate"]);
     folder.run(&format!("approve {short}")).shows(2, &["--as"]);
     assert_eq!(
         folder.run(&format!("approve {short} --as eve --json")).json(1)["error"]["code"],
@@ -55,7 +55,7 @@ fn a_gate_is_listed_shown_and_approved_by_its_short_id() {
     folder
         .run(&format!("approve {short} --as eve --group controllers --reason {HOSTILE}"))
         .shows(0, &["approved"]);
-    folder.run(&format!("reject {gate} --as ana")).shows(1, &["already_settled"]);
+    folder.run(&format!("reject {short} --as ana")).shows(1, &["already_settled"]);
     folder.run("audit").shows(0, &["approval_decided", "by=eve", ESCAPED]);
     assert!(folder.call("claim", json!({ "execution_id": call }))["token"].is_string());
 }
@@ -99,6 +99,7 @@ fn only_install_changes_the_policy_and_it_says_what_that_cancels() {
 fn a_named_store_needs_no_policy_file_once_it_has_one() {
     let folder = Folder::with(&[("other.yaml", "rules: []")]);
     folder.pipe("policy install - --store shared.db", POLICY).shows(0, &["Installed"]);
+    folder.run("policy install other.yaml --store memory").shows(2, &["one that lasts"]);
     folder.run("pending --store shared.db").shows(0, &["Nothing waits"]);
     folder.run("rpc --store shared.db").shows(0, &[]);
     folder.run("rpc --store shared.db -p other.yaml").shows(2, &["policy_mismatch"]);

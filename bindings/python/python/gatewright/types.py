@@ -378,7 +378,8 @@ class Edit(Record):
     path: list[str]
     """The keys that lead to it. A rule goes by its id."""
     direction: Direction
-    """Known when an allow or deny rule comes or goes, and when an effect changes."""
+    """Known when an allow or deny rule comes or goes or is sure to match more or less, and when
+    an effect changes."""
     before: Any = None
     """Any JSON value, held as its canonical text. Clones share the text."""
     after: Any = None
@@ -550,7 +551,7 @@ class TestTrace(Record):
     """What it saw, as JSON shortened for display. Null if the field is absent."""
     result: TraceResult
     reason: str | None = None
-    """Why it is unsure, or where the value came from if it was not sent."""
+    """Why it is unsure, where the value came from if it was not sent, and what each `ref` saw."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

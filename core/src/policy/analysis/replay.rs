@@ -208,6 +208,9 @@ fn describe(error: &serde_json::Error, line: &[u8]) -> String {
     let reason = error.to_string();
     let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
     match serde_json::from_slice::<IgnoredAny>(line) {
+        _ if line.starts_with(b"[") => {
+            "this begins a list; write one call to a line, with no list around them".to_owned()
+        }
         Err(_) => {
             format!("this is not one JSON value: {} at column {}", visible(reason), error.column())
         }

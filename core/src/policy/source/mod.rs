@@ -102,7 +102,24 @@ pub(super) fn parse(text: &str, format: Format, reader: &mut Reader) -> Option<N
         Format::Yaml | Format::Workflow if json::is_well_formed(text) => json::parse(text, reader),
         Format::Yaml | Format::Workflow => yaml::parse(text, reader),
     };
-    tree.map_err(|problem| reader.add(*problem)).ok()
+    tree.map_err(|problem| reader.add(with_pasting_remedy(*problem, text))).ok()
+}
+
+/// Names what a copy from a web page or a chat leaves in a file, and a parser stumbles over later.
+fn with_pasting_remedy(mut problem: Diagnostic, text: &str) -> Diagnostic {
+    let is_odd_space = |c: char| c.is_whitespace() && !c.is_ascii();
+    let remedy = |(line, number): (&str, u32)| {
+        if line.starts_with("```") {
+            return Some(format!("; remove the Markdown fence on line {number}"));
+        }
+        let (before, _) = line.split_once(is_odd_space)?;
+        (before.trim().is_empty() || before.ends_with([':', '=', '-', ',']))
+            .then(|| format!("; line {number} has a no-break or wide space, so type it again"))
+    };
+    if problem.code == Code::Syntax {
+        problem.message.extend(text.lines().zip(1..=problem.line).find_map(remedy));
+    }
+    problem
 }
 
 /// Finds the line and column of byte offsets, in any order.
