@@ -93,17 +93,18 @@ async function bundle(bound) {
     bundle: true,
     target: "es2022",
     outdir: dist,
-    alias: {
-      "#glue": join(bound, "gatewright.js"),
-      "#wasm-bytes": join(bound, "gatewright_bg.wasm"),
+    alias: { "#glue": join(bound, "gatewright.js") },
+    external: ["./gatewright.wasm", "./base64.mjs", "node:*"],
+    define: {
+      VERSION: JSON.stringify(JSON.parse(fs.readFileSync(join(root, "package.json"))).version),
     },
-    loader: { ".wasm": "base64" },
-    external: ["./gatewright.wasm"],
     absWorkingDir: root,
   };
+  const base64 = fs.readFileSync(join(bound, "gatewright_bg.wasm"), "base64");
+  fs.writeFileSync(join(dist, "base64.mjs"), `export default "${base64}";\n`);
   await build({
     ...common,
-    entryPoints: ["web", "workerd"].map(entry),
+    entryPoints: ["web", "workerd", "bundled", "bundled-wasm"].map(entry),
     format: "esm",
     outExtension: { ".js": ".mjs" },
   });

@@ -1,15 +1,9 @@
 /** What the engine says of a policy, with no state. */
 
-import {
-  type CallReport,
-  canonicalize,
-  type Diagnostic,
-  type Edit,
-  type Explanation,
-  Policy,
-} from "gatewright";
-import { type Attempt, attempt } from "./attempt";
-import { borrow, type CallDraft, load, type Source, toCall } from "./inputs";
+import { canonicalize, type Diagnostic, type Explanation, Policy } from "gatewright";
+import { attempt } from "./attempt";
+import { compare } from "./compare";
+import { type CallDraft, load, type Source, toCall } from "./inputs";
 import { type Names, namesIn } from "./names";
 
 export interface Checked extends Explanation {
@@ -21,13 +15,6 @@ export interface Reviewed {
   diagnostics: Diagnostic[];
   /** Null for a policy that does not load. */
   loaded: { version: string; names: Names } | null;
-}
-
-export type ShownEdit = Edit & Record<"before" | "after", string | null>;
-
-export interface Comparison {
-  edits: ShownEdit[];
-  calls: CallReport | null;
 }
 
 export const authoring = {
@@ -57,26 +44,7 @@ export const authoring = {
   test: (policy: Source, { text, format }: Source) =>
     attempt(() => load(policy).test(text, { format })),
 
-  /** `file` is the one that a failure is about. */
-  async compare(
-    baseline: Source,
-    policy: Source,
-    calls: string,
-  ): Promise<Attempt<Comparison> & { file: "policy" | "baseline" }> {
-    const after = await attempt(() => load(policy));
-    if (after.failure) return { ...after, file: "policy" };
-    const compared = await attempt(() => {
-      const diff = borrow(baseline, (before) => before.diff(load(policy), { calls }));
-      const text = (value: unknown) => (value === null ? null : canonicalize(value));
-      const edits = diff.edits.map((edit) => ({
-        ...edit,
-        before: text(edit.before),
-        after: text(edit.after),
-      }));
-      return { ...diff, edits };
-    });
-    return { ...compared, file: "baseline" };
-  },
+  compare,
 
   /** The call as one line of a log. */
   logLine: (call: CallDraft) =>

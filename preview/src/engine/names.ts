@@ -5,7 +5,10 @@ import { borrow } from "./inputs";
 
 const MOST_NAMES = 500;
 
-export type Names = Record<
+export type Names = {
+  /** The subjects of each name under `approvers`. */
+  members: Map<string, string[]>;
+} & Record<
   "tools" | "fields" | "agents" | "gates" | "bindings" | "people" | "groups" | "actions" | "steps",
   string[]
 >;
@@ -31,6 +34,12 @@ export function namesIn(policy: Policy): Names {
     ...each("agents", "owner"),
   ];
   return {
+    members: new Map(
+      keys("approvers").map((name) => [
+        name,
+        distinct([section("approvers")[name]?.subjects ?? []].flat()),
+      ]),
+    ),
     tools: keys("tools"),
     fields: distinct(fields),
     agents: keys("agents"),

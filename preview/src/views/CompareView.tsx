@@ -1,5 +1,5 @@
-import type { CallChange, CallReport, VerdictSummary } from "gatewright";
-import type { Comparison, ShownEdit } from "../engine/authoring";
+import type { VerdictSummary } from "gatewright";
+import type { Comparison, ShownChange, ShownEdit } from "../engine/compare";
 import { engine } from "../engine/workers";
 import { Badge } from "../parts/Badge";
 import { Button, LineLink } from "../parts/Button";
@@ -49,7 +49,7 @@ export function CompareView() {
   return (
     <>
       <Summary edits={edits} calls={calls} />
-      {calls && <Calls {...calls} />}
+      <Calls {...calls} />
       {edits.length > 0 && (
         <Section title="Changes in meaning" aside={<p>From the baseline to the policy</p>}>
           <ul class="card rows">
@@ -69,12 +69,12 @@ function Summary({ edits, calls }: Comparison) {
       </Banner>
     );
   }
-  const { looser = 0, stricter = 0, other = 0 } = calls ?? {};
+  const { looser, stricter, other } = calls;
   const title = `${count(edits.length, "change")} since the baseline`;
   return (
     <Banner tone={looser ? "wait" : "plain"} icon={looser ? "warning" : "arrow"} title={title}>
       <p>
-        Of {count(calls?.calls ?? 0, "call")}: {looser} looser, {stricter} stricter
+        Of {count(calls.calls, "call")}: {looser} looser, {stricter} stricter
         {other > 0 && `, ${other} otherwise changed`}.
       </p>
       <KeepAsBaseline class="banner-action" />
@@ -89,7 +89,7 @@ async function addCall(): Promise<void> {
   goTo("calls", Infinity);
 }
 
-function Calls({ calls, changes, looser, stricter, other, unreadable }: CallReport) {
+function Calls({ calls, changes, looser, stricter, other, unreadable }: Comparison["calls"]) {
   const unlisted = looser + stricter + other - changes.length;
   const add = (
     <Button class="quiet" onClick={addCall}>
@@ -123,7 +123,7 @@ function Direction({ direction }: { direction: string }) {
   );
 }
 
-function ChangedCall({ tool, line, direction, before, after }: CallChange) {
+function ChangedCall({ text, line, direction, before, after }: ShownChange) {
   const side = ({ effect, rule, code }: VerdictSummary) => (
     <span>
       <Badge word={effect} /> <Name>{rule ?? code ?? ""}</Name>
@@ -132,7 +132,9 @@ function ChangedCall({ tool, line, direction, before, after }: CallChange) {
   return (
     <li class="entry">
       <div>
-        <Name>{tool}</Name>
+        <p class="logged">
+          <Json>{text}</Json>
+        </p>
         <p class="conversion faint">
           {side(before)}
           <Icon name="arrow" label="becomes" />
@@ -150,22 +152,22 @@ function Change({ kind, path, direction, before, after, line_before, line_after 
     <li class="entry">
       <div>
         {phrase(kind)} <Name>{path.join(" › ")}</Name>
-        {before !== null && (
-          <del class="bad">
-            <Json>{before}</Json>
-          </del>
-        )}
-        {after !== null && (
-          <ins class="good">
-            <Json>{after}</Json>
-          </ins>
-        )}
       </div>
       <Direction direction={direction} />
       <LineLink
         file={line_after === null ? "baseline" : "policy"}
         line={line_after ?? line_before ?? 1}
       />
+      {before !== null && (
+        <del class="bad">
+          <Json>{before}</Json>
+        </del>
+      )}
+      {after !== null && (
+        <ins class="good">
+          <Json>{after}</Json>
+        </ins>
+      )}
     </li>
   );
 }

@@ -1,6 +1,7 @@
 import { provide } from "../backend.js";
+import { moduleFile } from "../hosts/beside.js";
 import { wasmHostWithFiles } from "../hosts/node.js";
 
-provide(wasmHostWithFiles);
+provide(() => wasmHostWithFiles(moduleFile()));
 
 export * from "../index.js";

@@ -15,7 +15,7 @@ declare module "#glue" {
   export const release: Native["release"];
 }
 
-declare module "#wasm-bytes" {
+declare module "*/base64.mjs" {
   const base64: string;
   export default base64;
 }

@@ -1,7 +1,6 @@
-/** The two hosts in Node, Bun and Deno. This file is built as CommonJS, beside the binaries. */
+/** The two hosts in Node, Bun and Deno. */
 
 import { readFileSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Host, Native } from "../backend.js";
@@ -14,14 +13,16 @@ type Addon = Native & Pick<Host, "readPolicyFile">;
 /** Above the limit for a policy, which Rust enforces. This only spares reading a huge file. */
 const LARGEST_FILE_BYTES = 256 << 20;
 
-/** The addon, unless there is none that loads on this machine. */
-export function addonHost(): Host | undefined {
-  let addon: Addon;
+/** The addon in a folder, unless there is none that loads on this machine. */
+export function addonHost(folder: () => string): Host | undefined {
+  const loaded = { exports: {} };
   try {
-    addon = createRequire(__filename)(`./gatewright.${process.platform}-${process.arch}.node`);
+    // Not `require`, which a bundler would try to follow.
+    process.dlopen(loaded, join(folder(), `gatewright.${process.platform}-${process.arch}.node`));
   } catch {
     return undefined;
   }
+  const addon = loaded.exports as Addon;
   return {
     name: "addon",
     native: addon,
@@ -38,9 +39,9 @@ export function addonHost(): Host | undefined {
   };
 }
 
-export function wasmHostWithFiles(): Host {
+export function wasmHostWithFiles(module: Uint8Array): Host {
   return {
-    ...wasmHost(readFileSync(join(__dirname, "gatewright.wasm"))),
+    ...wasmHost(module),
     toPath,
     readPolicyFile,
     variable: (name) => process.env[name],

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { GateState } from "gatewright";
+import { useRef } from "preact/hooks";
 import type { Failure } from "../../engine/attempt";
 import { engine } from "../../engine/workers";
 import { Button } from "../../parts/Button";
@@ -11,11 +12,25 @@ import { names } from "../../state/results";
 
 const MOST_PEOPLE = 8;
 
+/** Those whom the gate names come first, and those with a part in the request last. */
+function suggestPeople(gate: GateState): string[] {
+  const { members, people = [] } = names.value ?? {};
+  const named = gate.self_confirm
+    ? [gate.on_behalf_of]
+    : gate.approvers.flatMap((id) => members?.get(id) ?? id);
+  const parties = gate.subject === "step" ? [] : [gate.on_behalf_of, gate.actor_id];
+  const others = people.filter((name) => !parties.includes(name));
+  const likely = [...new Set([...named, ...others])].slice(0, MOST_PEOPLE);
+  return [...new Set([...(likely.length > 0 ? likely : ["ana"]), ...parties])].filter(
+    (name) => name !== null,
+  );
+}
+
 /** Anyone may try any answer. Whether it counts is for the engine to say. */
 export function Decision({ gate }: { gate: GateState }) {
-  const parties = [gate.on_behalf_of ?? [], gate.actor_id].flat();
-  const people = [...new Set([...(names.value?.people ?? []).slice(0, MOST_PEOPLE), ...parties])];
-  const person = useSignal((gate.self_confirm ? gate.on_behalf_of : names.value?.people[0]) ?? "");
+  const people = suggestPeople(gate);
+  const person = useSignal(people[0] ?? "");
+  const form = useRef<HTMLDivElement>(null);
   const groups = useSignal("");
   const reason = useSignal("");
   const refusal = useSignal<Failure>();
@@ -31,7 +46,10 @@ export function Decision({ gate }: { gate: GateState }) {
       reason: reason.value || null,
       decision,
     };
+    const card = form.current?.closest("article");
     refusal.value = (await move(engine.decide(request))).failure;
+    // The button that had the focus goes away with its gate.
+    if (refusal.value === undefined) card?.focus({ preventScroll: true });
   };
   const become = (name: string) => {
     person.value = name;
@@ -41,7 +59,7 @@ export function Decision({ gate }: { gate: GateState }) {
     visible(choice, 40).replace(/^./, (letter) => letter.toUpperCase());
 
   return (
-    <div class="decision form">
+    <div class="decision form" ref={form}>
       <div class="columns">
         <Field
           label="Answer as"

@@ -12,7 +12,7 @@ export function RequestCard({ request, nowMs }: { request: Request; nowMs: numbe
   const { kind, name, actor, status, note, tier, gate, execution } = request;
   const person = execution?.on_behalf_of;
   return (
-    <article class={`card request ${toneOf(status)}`}>
+    <article class={`card request ${toneOf(status)}`} tabIndex={-1}>
       <header>
         <h3>
           <Name>{name}</Name>
@@ -79,13 +79,13 @@ function Standing({ gate, nowMs }: { gate: GateState; nowMs: number }) {
       )}
       {votes.map(({ approver_id, choice, reason }) => (
         <p key={approver_id}>
-          <Name>{approver_id}</Name> said <Name>{choice}</Name>
+          <Name>{approver_id}</Name> answered “<Plain>{choice}</Plain>”
           {reason && [": ", <Plain key="reason">{reason}</Plain>]}
         </p>
       ))}
       {settlement?.resolved_by === "timeout" && settlement.choice !== null && (
         <p>
-          Time ran out, so the answer is <Name>{settlement.choice}</Name>
+          Time ran out, so the answer is “<Plain>{settlement.choice}</Plain>”
         </p>
       )}
       {messages.map(

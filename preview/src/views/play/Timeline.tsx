@@ -55,7 +55,7 @@ function Event({ entry, subject }: { entry: GatingAuditEntry; subject: string | 
   };
   const known = EVENTS[event_type];
   const [title, icon] = known ?? [
-    `${phrase(event_type)}: ${outcome.replaceAll("_", " ")}`,
+    `${phrase(event_type.replace("call_completed", "finished"))}: ${outcome.replaceAll("_", " ")}`,
     ICONS[toneOf(outcome)],
   ];
   const person = detail.deciding_principal;

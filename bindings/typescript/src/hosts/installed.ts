@@ -1,0 +1,23 @@
+import { readFileSync, realpathSync } from "node:fs";
+import * as modules from "node:module";
+import { join } from "node:path";
+
+/** The package's version, which the build supplies. */
+declare const VERSION: string;
+
+/**
+ * The folder of the binaries in the copy of this package that the running program could import.
+ * It throws if there is none of this version. The working directory is never searched, since it
+ * may be anyone's.
+ */
+export function installedFolder(): string {
+  // Looked up as it runs, or a bundler would resolve the path as it builds.
+  const createRequire = Reflect.get(modules, "createRequire");
+  const manifest = createRequire(realpathSync(process.argv[1] as string)).resolve(
+    "gatewright/package.json",
+  );
+  if (JSON.parse(readFileSync(manifest, "utf8")).version !== VERSION) {
+    throw new Error("another version is installed");
+  }
+  return join(manifest, "../bindings/typescript/dist");
+}
