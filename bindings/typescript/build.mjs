@@ -81,7 +81,9 @@ function bindWasm(module, wasmOpt) {
   fs.rmSync(folder, { recursive: true, force: true });
   run(cargoBuild("gatewright-wasm-glue"), module, folder);
   const bound = join(folder, "gatewright_bg.wasm");
-  if (!dev) run(process.execPath, wasmOpt, "-O2", bound, "-o", bound);
+  // In the order of their names, similar functions lie close enough for gzip to notice.
+  if (!dev)
+    run(process.execPath, wasmOpt, "-O2", "--reorder-functions-by-name", bound, "-o", bound);
   fs.writeFileSync(stamp, inputs);
   return folder;
 }

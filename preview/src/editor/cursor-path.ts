@@ -28,6 +28,16 @@ function ancestry(doc: Text, lineNumber: number, last: string): string {
   return lines.join("\n");
 }
 
+/** The brackets that would close those that `text` leaves open. */
+function closers(text: string): string {
+  const open: string[] = [];
+  for (const [token] of text.matchAll(/"[^"\n]*"|'[^'\n]*'|\s#.*|[[\]{}]/g)) {
+    if (token === "[" || token === "{") open.push(token === "[" ? "]" : "}");
+    else if (token === open.at(-1)) open.pop();
+  }
+  return open.reverse().join("");
+}
+
 /** `from` is where the word starts. After a colon, the path ends with the key before it. */
 export function pathTo(doc: Text, from: number): { path: Path; isValue: boolean } | undefined {
   const line = doc.lineAt(from);
@@ -39,7 +49,7 @@ export function pathTo(doc: Text, from: number): { path: Path; isValue: boolean 
   const text = ancestry(doc, line.number, before + (isValue ? HOLE : `${HOLE}: ${HOLE}`));
   if (text.length > LONGEST_CONTEXT) return undefined;
   const path: Path = [];
-  const cursor = yamlLanguage.parser.parse(text).cursorAt(text.length, -1);
+  const cursor = yamlLanguage.parser.parse(text + closers(text)).cursorAt(text.length, -1);
   do {
     const key = cursor.name === "Pair" && cursor.node.getChild("Key");
     if (key) path.unshift(text.slice(key.from, key.to).replace(/^["']|["']$/g, ""));

@@ -6,7 +6,7 @@ import { decodeLink, fromBase64, type Shared } from "./link";
 import { notify, reporting } from "./notice";
 import { move, orThrow } from "./play";
 import { markSaved } from "./unsaved";
-import { BLANK, FIELD_NAMES, type FileKey, read, write } from "./workspace";
+import { BLANK, FIELD_NAMES, type FileKey, formatOf, read, write } from "./workspace";
 
 const LARGEST_FILE_MIB = 64;
 
@@ -33,7 +33,7 @@ export async function undoably(text: string, change: () => Promise<void>): Promi
 
 export function openExample(example: Example): Promise<void> {
   return undoably(`Opened the example “${example.title}”.`, async () => {
-    await show({ workspace: workspaceOf(example) });
+    await show({ workspace: { ...workspaceOf(example), ...read("view") } });
     markSaved();
   });
 }
@@ -83,11 +83,15 @@ export function importSnapshot(file: File): Promise<void> {
 /** Opens the page on the first that works of its link, what it was given, and an example. */
 export async function openPage({ file, link }: Opening): Promise<void> {
   let workspace = workspaceOf(EXAMPLES[0]);
-  await reporting(() => {
+  await reporting(async () => {
     if (file === undefined) return;
     const policy = decode(file.name, fromBase64(file.base64));
     const baseline_name = `baseline${/\.\w+$/.exec(file.name) ?? ""}`;
     workspace = { ...BLANK, policy, policy_name: file.name, baseline: policy, baseline_name };
+    // A first call to start from, made of the policy's own names.
+    const { loaded } = await engine.review({ text: policy, format: formatOf(file.name) });
+    workspace.tool = loaded?.names.tools[0] ?? "";
+    workspace.agent = loaded?.names.agents[0] ?? BLANK.agent;
   });
   let isShown = false;
   await reporting(async () => {

@@ -60,10 +60,15 @@ export function fileName(file: FileKey): string {
   return fields[`${file}_name`].value;
 }
 
-export function languageOf(file: FileKey): "yaml" | "json" | "toml" {
-  // Any JSON is YAML, whose grammar also copes with one value to a line.
-  const extension = /\.(json|toml)$/i.exec(file === "calls" ? "" : fileName(file))?.[1];
-  return (extension?.toLowerCase() ?? "yaml") as "yaml" | "json" | "toml";
+type Language = "yaml" | "json" | "toml";
+
+export function formatOf(name: string): Language {
+  return (/\.(json|toml)$/i.exec(name)?.[1]?.toLowerCase() ?? "yaml") as Language;
+}
+
+export function languageOf(file: FileKey): Language {
+  // JSON's grammar takes one value, and YAML's copes with one to a line.
+  return file === "calls" ? "yaml" : formatOf(fileName(file));
 }
 
 export function source(file: FileKey): Source {

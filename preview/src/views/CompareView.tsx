@@ -43,7 +43,16 @@ export function CompareView() {
       answer.failure.code === "invalid_policy"
         ? `The ${answer.file} does not load`
         : "The calls cannot be read";
-    return <NoAnswer title={title} failure={answer.failure} file={answer.file} />;
+    return (
+      <>
+        <NoAnswer title={title} failure={answer.failure} file={answer.file} />
+        {answer.file === "baseline" && (
+          <p>
+            <KeepAsBaseline />
+          </p>
+        )}
+      </>
+    );
   }
   const { edits, calls } = answer.value;
   return (
