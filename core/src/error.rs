@@ -56,6 +56,12 @@ keywords! {
         ApproverMismatch = "approver_mismatch",
         /// The gate has nobody to be escalated to.
         NoEscalationRoute = "no_escalation_route",
+        /// The gate does not let the arguments be changed, or not in this way.
+        EditNotAllowed = "edit_not_allowed",
+        /// The policy denies the call with its edited arguments.
+        EditDenied = "edit_denied",
+        /// The gate does not remember this approval, or not for so long.
+        RememberNotAllowed = "remember_not_allowed",
         /// As many gates are open as the policy permits.
         QueueFull = "queue_full",
         /// The policy has no step of this name.

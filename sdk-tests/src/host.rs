@@ -131,6 +131,8 @@ impl<'a> Host<'a> {
                     .take())
             }
             "close" => Ok(json!(self.instance().gatewright.close())),
+            // An edit is no payload: a flaw in it is an error, and not an outcome.
+            "decide" => self.send(op, &request, None),
             _ => match op.strip_prefix("policy.") {
                 Some(op) => self.on_policy(op, &request),
                 None => {

@@ -13,6 +13,9 @@ fn random_histories_agree_with_the_model() {
         ("reconcile", "failed"),
         ("decide", "expired"),
         ("decide", "self_approval_forbidden"),
+        ("edit", "done"),
+        ("edit", "edit_denied"),
+        ("revoke", "done"),
         ("restore", "done"),
     ];
     let unreached: Vec<_> = rare.iter().filter(|kind| !tally.contains_key(kind)).collect();

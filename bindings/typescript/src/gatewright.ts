@@ -150,6 +150,11 @@ export class Gatewright {
     return this.#engine.ask("cancel", toRequest("execution_id", execution)) as Promise<Outcome>;
   }
 
+  /** What is left of the overall budgets, and of those of this agent and this person. */
+  budgets(query: RequestOf<"budgets"> = {}): Promise<AnswerOf<"budgets">> {
+    return this.#engine.ask("budgets", query);
+  }
+
   // Gates
 
   /** The open gates, oldest first. */
@@ -168,6 +173,16 @@ export class Gatewright {
 
   cancelGate(gate: string | RequestOf<"cancel_gate">): Promise<GateState> {
     return this.#engine.ask("cancel_gate", toRequest("pending_id", gate));
+  }
+
+  /** The approvals that also stand for later calls. */
+  remembered(query: RequestOf<"remembered"> = {}): Promise<AnswerOf<"remembered">> {
+    return this.#engine.ask("remembered", query);
+  }
+
+  /** Ends the approval remembered from a gate, and the unclaimed calls that rest on it. */
+  revoke(gate: string | RequestOf<"revoke">): Promise<AnswerOf<"revoke">> {
+    return this.#engine.ask("revoke", toRequest("pending_id", gate));
   }
 
   /** Waits while a gate is open, and gives its state then. */

@@ -22,6 +22,10 @@ keywords! {
     pub enum EventType {
         CallDenied = "call_denied",
         CallAllowed = "call_allowed",
+        /// It was let through in observe mode, whatever the policy says.
+        CallObserved = "call_observed",
+        /// It was let through on a remembered approval.
+        ApprovalReused = "approval_reused",
         CallClaimed = "call_claimed",
         /// The check at claim failed.
         ClaimRefused = "claim_refused",
@@ -43,6 +47,10 @@ keywords! {
         /// An answer that does not yet make the quorum.
         VoteRecorded = "vote_recorded",
         ApprovalDecided = "approval_decided",
+        ArgumentsEdited = "arguments_edited",
+        ApprovalRemembered = "approval_remembered",
+        /// A remembered approval was ended by a person, or by a change.
+        ApprovalRevoked = "approval_revoked",
         RejectionDecided = "rejection_decided",
         EscalationDecided = "escalation_decided",
         StepAnswered = "step_answered",
@@ -128,6 +136,8 @@ detail! {
     next_pending_id: PendingId,
     on_behalf_of: String,
     policy_version: Digest,
+    /// What the arguments were before an edit.
+    previous_fingerprint: Digest,
     /// How many entries were pruned.
     pruned: u64,
     reason: String,
@@ -135,12 +145,16 @@ detail! {
     /// The status that a late report gave.
     reported: Status,
     requested_approver: String,
+    /// The gate whose remembered approval let a call through.
+    rests_on: PendingId,
     route_id: String,
     rule: Arc<str>,
     run_id: String,
     scope: Scope,
     tool_version: Digest,
     topic: String,
+    /// What would have happened, but for observe mode.
+    would: GatingOutcome,
 }
 
 /// What an entry is about.

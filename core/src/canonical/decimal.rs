@@ -61,6 +61,14 @@ impl Decimal {
         Some(if self.negative { -magnitude } else { magnitude })
     }
 
+    /// The number in units of `10^-places`, rounded up, unless it is negative or too large.
+    pub(crate) fn scaled_up(&self, places: u32) -> Option<u128> {
+        let point = (self.point + i64::from(places)).max(0);
+        let (whole, rest) = self.digits.split_at(self.digits.len().min(point as usize));
+        let units = Self { digits: whole.to_owned(), point, ..*self }.to_integer()?;
+        Some(units.unsigned_abs() + u128::from(!rest.is_empty())).filter(|_| !self.negative)
+    }
+
     /// Plain text with exactly `places` decimals, halves rounded away from zero. The number must
     /// be within the range of a double, since every whole digit is written.
     pub(crate) fn to_fixed(&self, places: usize) -> String {

@@ -4,6 +4,7 @@
 //! document in place, through [`Value`]. Its text is kept as [`Json`], and hashed to a [`Digest`].
 
 mod builder;
+mod compare;
 mod decimal;
 mod digest;
 mod document;
@@ -13,6 +14,7 @@ mod normalize;
 mod number;
 mod parse;
 mod path;
+mod quantity;
 mod select;
 mod write;
 
@@ -25,6 +27,7 @@ pub use flaw::{Flaw, InputError};
 pub use json::Json;
 pub use number::Number;
 pub(crate) use path::{FieldPath, Trail};
+pub use quantity::Quantity;
 
 /// A value as a host sent it: a document, or the reasons that it has no canonical form.
 pub type Sent<D = Document> = Result<D, Vec<InputError>>;

@@ -30,6 +30,11 @@ impl FieldPath {
         }
         Some(Self(names))
     }
+
+    /// A field of the arguments, as a rule names it.
+    pub(crate) fn under_args(&self) -> String {
+        self.0.iter().fold("args".to_owned(), |path, name| format!("{path}.{name}"))
+    }
 }
 
 fn bracketed(inside: &str) -> Option<(&str, &str)> {

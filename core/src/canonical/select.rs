@@ -35,6 +35,11 @@ impl Document {
     /// What people see in place of a secret.
     pub(crate) const MASK: &str = "[secret]";
 
+    /// The one value at a path, which here does not pass through lists.
+    pub(crate) fn at(&self, field: &FieldPath) -> Option<Value<'_>> {
+        field.0.iter().try_fold(self.root(), |value, name| value.view().child(name))
+    }
+
     /// Visits each value at one of `fields`, or at a look-alike of one.
     pub(crate) fn visit_secrets<'a>(
         &'a self,

@@ -88,11 +88,20 @@ impl Transaction<'_> {
         let risk_tier = self.risk_tier(&request)?;
         let fallback_reason =
             self.fallback(risk_tier, &request.actor_id, &request.conflict_query())?;
-        let outcome = match risk_tier {
+        let judged = match risk_tier {
             _ if fallback_reason.is_some() => GatingOutcome::SafeDraft,
             RiskTier::R0 | RiskTier::R1 => GatingOutcome::Allowed,
             RiskTier::R2 => GatingOutcome::AllowedWithAudit,
-            RiskTier::R3 => self.check_queue().map(|()| GatingOutcome::PendingApproval)?,
+            RiskTier::R3 => GatingOutcome::PendingApproval,
+        };
+        let is_observed =
+            self.is_observing() && self.catalog.stops_agent(&request.actor_id).is_none();
+        let outcome = match judged {
+            GatingOutcome::SafeDraft | GatingOutcome::PendingApproval if is_observed => {
+                GatingOutcome::AllowedWithAudit
+            }
+            GatingOutcome::PendingApproval => self.check_queue().map(|()| judged)?,
+            _ => judged,
         };
         let (action, actor_id, action_id) =
             (request.action.clone(), request.actor_id.clone(), self.mint_action_id());
@@ -112,6 +121,7 @@ impl Transaction<'_> {
                 action: Some(request.action),
                 entity: request.entity,
                 topic: request.topic,
+                would: is_observed.then_some(judged),
                 ..AuditDetail::default()
             };
             self.audit_evaluation(about, outcome, fallback_reason, detail)?;
@@ -124,7 +134,7 @@ impl Transaction<'_> {
             risk_tier,
             outcome,
             pending_id,
-            fallback_reason,
+            fallback_reason: fallback_reason.filter(|_| !is_observed),
         })
     }
 

@@ -221,6 +221,7 @@ impl Transaction<'_> {
     }
 
     fn cancel_affected(&mut self) -> Result<Vec<ExecutionId>> {
+        self.forget_overtaken_precedents()?;
         let mut live = self.draft.find_all::<Execution>(Index::status(Status::PendingApproval))?;
         live.extend(self.draft.find_all(Index::status(Status::Approved))?);
         live.sort_by_key(|execution| execution.id.serial);
@@ -238,22 +239,27 @@ impl Transaction<'_> {
         Ok(cancelled)
     }
 
-    /// Moves a call to the new policy if that decides it by the same rule, gate and tool.
+    /// Moves a call to the new policy if that decides it by the same rule, gate, budgets and tool.
     fn recheck(&mut self, execution: &mut Arc<Execution>) -> Result<Option<Cause>> {
         let catalog = Arc::clone(&self.catalog);
         let mut rechecked = Execution::clone(execution);
         let call = Arc::make_mut(&mut rechecked.call);
         let mut args = execution.args.as_ref().map(Json::to_document).unwrap_or_default();
         let context = execution.context.as_ref().map(Json::to_document);
-        let ruling = catalog.policy.rule_on(&call.header(context.as_ref()), Ok(&mut args));
+        let header = call.header(context.as_ref());
+        let ruling = catalog.policy.rule_on(&header, Ok(&mut args));
+        let budgets =
+            catalog.policy.charges(&header, &args).into_iter().map(|it| it.budget.version);
         let Some(terms) = &mut call.terms else { return Ok(Some(Cause::PolicyChanged)) };
         if ruling.tool.version() != terms.tool_version {
             return Ok(Some(Cause::ToolVersionChanged));
         }
         let is_same = ruling.arguments.map(|arguments| arguments.fingerprint) == call.fingerprint
+            && call.observed.is_none()
+            && budgets.eq(execution.reservations.iter().map(|it| it.budget_version))
             && ruling.decision.is_ok_and(|permit| {
                 permit.rule.version == terms.rule_version
-                    && permit.gate.is_some() == execution.is_gated()
+                    && (permit.gate.is_none() || execution.is_gated())
             });
         if !is_same {
             return Ok(Some(Cause::PolicyChanged));

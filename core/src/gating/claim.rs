@@ -84,7 +84,9 @@ impl Transaction<'_> {
         else {
             return Ok(self.unclaimed(execution));
         };
-        if let Some(twin) = self.unknown_twin(terms.likeness)? {
+        if let Some(twin) =
+            self.unknown_twin(execution.call.edited_likeness().unwrap_or(terms.likeness.call))?
+        {
             return Ok(self.unclaimed(&twin));
         }
         let is_altered =
@@ -126,7 +128,7 @@ impl Transaction<'_> {
 
     fn lease(&mut self, execution: Execution) -> Result<Arc<Execution>> {
         let state = State::Running { lease_until_ms: self.after(execution.lease_seconds()) };
-        self.draft.put(Execution { state, ..execution })
+        self.save(Execution { state, ..execution })
     }
 
     pub(crate) fn renew(&mut self, request: Renew) -> Result<Outcome> {

@@ -240,7 +240,7 @@ impl Transaction<'_> {
         let detail = AuditDetail { code: ending.code.clone(), ..detail };
         self.audit_at(ending.at_ms, event_type, ending.status.into(), execution.about(), detail)?;
         let keeps_args = execution.is_gated() || ending.status == Status::Unknown;
-        self.draft.put(Execution {
+        self.save(Execution {
             args: execution.args.clone().filter(|_| keeps_args),
             context: None,
             state: State::Ended(ending),

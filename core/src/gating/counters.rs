@@ -118,7 +118,7 @@ impl Usage {
 
 impl Transaction<'_> {
     pub(super) fn usage(&mut self, agent: &str, tool: &str) -> Result<Usage> {
-        let Some(limits) = self.current_policy().settings().limits.clone() else {
+        let Some(limits) = self.current_policy().settings().limits else {
             return Ok(Usage::default());
         };
         let mut usage = Usage::default();

@@ -11,7 +11,8 @@ use super::{
     ActionId, Cause, ExecutionId, GateState, GatingOutcome, PendingId, ResolvedBy, Settlement,
     Transaction, Vote,
 };
-use crate::audit::{AuditDetail, EventType};
+use crate::audit::AuditDetail;
+use crate::canonical::Json;
 use crate::limits::MAX_GROUPS;
 use crate::text::{listed, loosely_equal, quoted};
 use crate::{Error, ErrorCode, ErrorDetails, Result};
@@ -28,6 +29,10 @@ pub struct Decide {
     pub reason: Option<String>,
     /// The person's groups, for the policy's `approvers` bindings.
     pub groups: Option<Vec<String>>,
+    /// With `approve`, all of the call's arguments as they should run. A secret may stay masked.
+    pub args: Option<Json>,
+    /// With `approve`, how long the approval also stands for later calls of the same kind.
+    pub remember_seconds: Option<u64>,
 }
 
 /// Closes an open gate with no answer. Its call is rejected, its action a draft, or its run aborted.
@@ -53,7 +58,7 @@ pub struct GatingDecideResult {
     pub outcome: GatingOutcome,
     pub decided_at_ms: u64,
     pub reason: Option<String>,
-    /// The gate that took over, after an escalation.
+    /// The gate that took over: after an escalation or an edit, or as the next that a call must pass.
     pub next_pending_id: Option<PendingId>,
     /// Why an approved action is still only a draft.
     pub fallback_reason: Option<Cause>,
@@ -86,9 +91,11 @@ impl Gate {
         })
     }
 
-    fn earlier_vote(&self, vote: &Vote) -> Option<&Vote> {
+    pub(super) fn earlier_vote(&self, vote: &Vote) -> Option<&Vote> {
         self.votes.iter().find(|cast| {
-            cast.choice == vote.choice && loosely_equal(&cast.approver_id, &vote.approver_id)
+            (&cast.choice, cast.edit, cast.remember_seconds)
+                == (&vote.choice, vote.edit, vote.remember_seconds)
+                && loosely_equal(&cast.approver_id, &vote.approver_id)
         })
     }
 
@@ -158,7 +165,8 @@ impl Gate {
 
 fn already_settled(settlement: &Settlement) -> Error {
     let how = match (settlement.next_pending_id, &settlement.choice, settlement.code) {
-        (Some(successor), ..) => format!("escalated to {successor}"),
+        (Some(successor), ..) if settlement.is_escalation() => format!("escalated to {successor}"),
+        (Some(successor), ..) => format!("followed by {successor}"),
         (_, Some(choice), _) => format!("settled with {}", quoted(choice)),
         (_, _, code) => format!("closed (`{}`)", code.unwrap_or(Cause::Cancelled)),
     };
@@ -185,6 +193,20 @@ impl Decide {
     }
 }
 
+impl Vote {
+    fn check(&self) -> Result<()> {
+        let fault = match (self.edit, self.remember_seconds) {
+            (None, None) => return Ok(()),
+            (Some(_), Some(_)) => {
+                "an edited call's approval is not remembered; give `args` or `remember_seconds`"
+            }
+            _ if self.choice == APPROVE => return Ok(()),
+            _ => "`args` and `remember_seconds` go only with `approve`",
+        };
+        Err(Error::invalid_request(fault))
+    }
+}
+
 impl Transaction<'_> {
     pub(crate) fn decide(&mut self, request: Decide) -> Result<GatingDecideResult> {
         request.check()?;
@@ -192,15 +214,18 @@ impl Transaction<'_> {
         let execution =
             gate.execution_id().map(|id| self.draft.linked::<Execution>(id.serial)).transpose()?;
         let execution = execution.as_deref();
-        let vote = Vote {
+        let mut vote = Vote {
             choice: gate.choice_for(&request.decision)?,
             approver_id: request.approver_id,
             groups: request.groups.unwrap_or_default(),
             reason: request.reason.map(|reason| {
                 execution.iter().fold(reason, |text, execution| execution.scrubbed(text))
             }),
+            edit: request.args.as_ref().map(Json::fingerprint),
+            remember_seconds: request.remember_seconds,
             decided_at_ms: self.now_ms,
         };
+        vote.check()?;
         if let Some(settlement) = &gate.settlement {
             return gate.answer_again(settlement, &vote);
         }
@@ -208,37 +233,16 @@ impl Transaction<'_> {
         if !gate.settings.choices.contains(&vote.choice) {
             return self.escalate(&gate, execution, standing, vote);
         }
-
-        let is_other_person = |cast: &&Vote| !loosely_equal(&cast.approver_id, &vote.approver_id);
-        let others = gate.votes.iter().filter(is_other_person);
-        // A vote counts only while its giver could still give it.
-        let agreeing = others.clone().filter(|cast| {
-            cast.choice == vote.choice && self.standing(&gate, execution, cast).is_ok()
-        });
-        let quorum = if vote.choice == REJECT { 1 } else { gate.settings.quorum };
-        let votes_needed = quorum.saturating_sub(agreeing.count() as u64 + 1);
-        if let Some(cast) = gate.earlier_vote(&vote).filter(|_| votes_needed > 0) {
-            return Ok(gate.result(cast, votes_needed));
+        vote.remember_seconds.map_or(Ok(()), |seconds| gate.settings.check_remembering(seconds))?;
+        let revision = request.args.map(|args| self.revision(&gate, execution, &args));
+        match execution.zip(revision.transpose()?.flatten()) {
+            Some((execution, revision)) => {
+                let (gate, revised) =
+                    self.revise(&gate, execution, revision, &standing, &mut vote)?;
+                self.conclude(gate, Some(&revised), &standing, &vote)
+            }
+            None => self.count_vote(&gate, execution, &standing, &vote),
         }
-        let voted = Gate { votes: others.chain([&vote]).cloned().collect(), ..Gate::clone(&gate) };
-        let gate = if votes_needed > 0 {
-            self.audit_now(
-                EventType::VoteRecorded,
-                GatingOutcome::PendingApproval,
-                voted.about(),
-                standing.detail(&vote),
-            )?;
-            self.draft.put(voted)?
-        } else {
-            let code =
-                if vote.choice == APPROVE { self.fallback_on_approval(&voted)? } else { None };
-            self.settle(
-                voted,
-                Settlement { code, ..Settlement::answer(&vote) },
-                standing.detail(&vote),
-            )?
-        };
-        Ok(gate.result(&vote, votes_needed))
     }
 
     pub(crate) fn cancel_gate(&mut self, request: CancelGate) -> Result<GateState> {

@@ -14,10 +14,10 @@ pub(super) struct Standing {
 }
 
 impl Standing {
-    pub(super) fn detail(self, vote: &Vote) -> AuditDetail {
+    pub(super) fn detail(&self, vote: &Vote) -> AuditDetail {
         AuditDetail {
             approver_binding: Some(self.binding),
-            approver_id: Some(self.approver_id),
+            approver_id: Some(self.approver_id.clone()),
             deciding_principal: Some(vote.approver_id.clone()),
             decision: Some(vote.choice.clone()),
             reason: vote.reason.clone(),

@@ -9,7 +9,7 @@ use super::execution::Execution;
 use super::gate::{Gate, Subject};
 use super::{ActionId, ExecutionId, Origin, PendingId, ResolvedBy, Settlement, Transaction, Vote};
 use crate::Result;
-use crate::canonical::{Digest, Json};
+use crate::canonical::{Digest, FieldPath, Json};
 use crate::keyword::keywords;
 use crate::policy::{OnExpiry, RiskTier};
 use crate::text::{visible_json, visible_lines};
@@ -29,7 +29,7 @@ keywords! {
         Open = "open",
         /// A choice stands: a person's, or a step's default.
         Answered = "answered",
-        /// Another gate has taken over.
+        /// It was handed on to another approver.
         Escalated = "escalated",
         /// Its time ran out with no choice.
         Expired = "expired",
@@ -65,6 +65,8 @@ pub struct GatingPendingEntry {
     pub origin: Option<Origin>,
     /// The gate's question, with hidden characters escaped.
     pub message: Option<String>,
+    /// Why a call waits: its rule's reason, any doubt, and the budgets that it would pass.
+    pub note: Option<String>,
     pub choices: Vec<String>,
     /// The ids that may decide. If empty, anyone may who is not a party.
     pub approvers: Vec<String>,
@@ -87,6 +89,14 @@ pub struct GatingPendingEntry {
     pub args_display: Option<String>,
     pub fingerprint: Option<Digest>,
     pub rule: Option<Arc<str>>,
+    /// An approver has changed the arguments.
+    pub edited: bool,
+    /// What an approver may change, such as `args.amount`; `args` is all of it.
+    pub editable: Vec<String>,
+    /// The longest that an approval can be remembered for, if it can.
+    pub remember_max_seconds: Option<u64>,
+    /// What a later call must have the same, for a remembered approval to stand for it.
+    pub remember_fields: Vec<String>,
 
     pub entity: Option<String>,
     pub topic: Option<String>,
@@ -112,7 +122,7 @@ impl Gate {
     pub(super) fn status(&self) -> GateStatus {
         match &self.settlement {
             None => GateStatus::Open,
-            Some(Settlement { next_pending_id: Some(_), .. }) => GateStatus::Escalated,
+            Some(settlement) if settlement.is_escalation() => GateStatus::Escalated,
             Some(Settlement { choice: Some(_), .. }) => GateStatus::Answered,
             Some(Settlement { resolved_by: ResolvedBy::Timeout, .. }) => GateStatus::Expired,
             Some(_) => GateStatus::Cancelled,
@@ -146,7 +156,7 @@ impl Transaction<'_> {
             }
         };
         let display = |json: &Json| visible_json(json.as_str()).into_owned();
-        let settings = &gate.settings;
+        let (settings, remember) = (&gate.settings, gate.settings.remember.as_ref());
         Ok(GatingPendingEntry {
             pending_id: gate.id,
             action_id: gate.action_id,
@@ -168,6 +178,7 @@ impl Transaction<'_> {
             rationale: gate.rationale.as_deref().map(|text| visible_lines(text).into_owned()),
             origin: gate.origin.clone(),
             message: gate.message.clone(),
+            note: gate.note.clone(),
             choices: settings.choices.clone(),
             approvers: gate.approvers().to_vec(),
             self_confirm: settings.self_confirm,
@@ -186,6 +197,12 @@ impl Transaction<'_> {
             args,
             fingerprint: call.and_then(|call| call.fingerprint),
             rule: call.and_then(|call| call.rule.clone()),
+            edited: execution.as_ref().is_some_and(|execution| execution.is_edited()),
+            editable: settings.editable.iter().map(FieldPath::under_args).collect(),
+            remember_max_seconds: remember.map(|remember| remember.max_seconds),
+            remember_fields: (remember.iter().flat_map(|remember| &remember.fields))
+                .map(FieldPath::under_args)
+                .collect(),
             entity,
             topic,
             run_id: gate.run_id().map(str::to_owned),

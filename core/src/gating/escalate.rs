@@ -75,6 +75,8 @@ impl Transaction<'_> {
             groups: Vec::new(),
             choice: APPROVE.to_owned(),
             reason: None,
+            edit: None,
+            remember_seconds: None,
             decided_at_ms: self.now_ms,
         };
         match self.part_in(gate, execution, &approval) {

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, ExecutionId, Origin, PendingId, Status};
+use super::budgets::Reservation;
+use super::route::Stop;
+use super::{Cause, ExecutionId, Observation, Origin, PendingId, Status};
 use crate::audit::{About, AuditDetail};
 use crate::canonical::{Digest, Document, FieldPath, InputError, Json};
-use crate::policy::{Call, RiskTier, ToolKind};
+use crate::policy::{Call, DenialCode, RiskTier, Tool, ToolKind};
 use crate::store::{Index, Postings, Stored};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,8 +20,13 @@ pub(crate) struct Execution {
     /// Kept while the call may still run or be reconciled, and for as long as a gate shows them.
     pub(crate) args: Option<Json>,
     pub(super) context: Option<Json>,
-    /// The first gate, then its successors by escalation.
+    /// The first gate, then each that took over.
     pub(crate) gates: Vec<PendingId>,
+    /// The gates that open, in turn, once the present one is passed.
+    pub(crate) stops_ahead: Vec<Stop>,
+    /// The gate whose remembered approval let the call through.
+    pub(super) rests_on: Option<PendingId>,
+    pub(crate) reservations: Vec<Reservation>,
     /// The digest of the claimer's token.
     pub(crate) claim: Option<Digest>,
     pub(crate) state: State,
@@ -37,9 +44,12 @@ pub(crate) struct RecordedCall {
     pub(super) idempotency_key: Option<String>,
     pub(super) submitted_at_ms: u64,
     pub(crate) fingerprint: Option<Digest>,
+    /// What the agent sent, if an approver has edited it.
+    pub(super) submitted_fingerprint: Option<Digest>,
     pub(super) rule: Option<Arc<str>>,
-    /// Why doubt led to a gate.
-    pub(super) doubt: Option<String>,
+    /// The rule's reason, and any doubt or budget that led to a gate.
+    pub(super) note: Option<String>,
+    pub(super) observed: Option<Observation>,
     /// `None` for a denial.
     pub(crate) terms: Option<Terms>,
 }
@@ -59,7 +69,7 @@ pub(crate) struct Terms {
     pub(super) output: Option<Vec<FieldPath>>,
 }
 
-/// The digests by which a later call finds this one.
+/// The digests by which a later call finds this one, as the agent sent it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Likeness {
@@ -99,6 +109,27 @@ pub(super) enum Resolver {
     Person,
 }
 
+impl Terms {
+    pub(super) fn new(
+        likeness: Likeness,
+        policy_version: Digest,
+        rule_version: Digest,
+        tool: &Tool,
+    ) -> Self {
+        Self {
+            likeness,
+            policy_version,
+            rule_version,
+            tool_version: tool.version(),
+            kind: tool.kind,
+            idempotent: tool.idempotent,
+            lease_seconds: tool.lease_seconds,
+            secret: tool.secret.clone(),
+            output: tool.output.clone(),
+        }
+    }
+}
+
 impl Ending {
     pub(super) fn new(status: Status, at_ms: u64) -> Self {
         let (code, message, result, input_errors) = (None, None, None, None);
@@ -116,6 +147,10 @@ impl Ending {
 
     pub(super) fn because(self, cause: Cause, detail: Option<&str>) -> Self {
         Self { code: Some(cause.to_string()), message: Some(cause.explain(detail)), ..self }
+    }
+
+    pub(super) fn by_check(self, code: DenialCode, message: String) -> Self {
+        Self { code: Some(code.to_string()), message: Some(message), ..self }
     }
 }
 
@@ -151,6 +186,23 @@ impl RecordedCall {
         Likeness { call, retry }
     }
 
+    /// The digest under which an edited call is also known: that of the arguments that run.
+    pub(super) fn edited_likeness(&self) -> Option<Digest> {
+        let edited = self.submitted_fingerprint.and(self.fingerprint)?;
+        Some(self.likeness(edited, None).call)
+    }
+
+    pub(super) fn about(&self, id: ExecutionId, pending_id: Option<PendingId>) -> About {
+        About {
+            action_id: id.action_id(),
+            pending_id,
+            execution_id: Some(id),
+            actor_id: self.agent.clone(),
+            risk_tier: if pending_id.is_some() { RiskTier::R3 } else { RiskTier::R0 },
+            origin: self.origin.clone(),
+        }
+    }
+
     pub(super) fn secret_fields(&self) -> &[FieldPath] {
         self.terms.as_ref().map_or(&[], |terms| &terms.secret)
     }
@@ -174,6 +226,10 @@ impl Execution {
         !self.gates.is_empty()
     }
 
+    pub(crate) fn is_edited(&self) -> bool {
+        self.call.submitted_fingerprint.is_some()
+    }
+
     /// Whether this is a write that may have happened, so that no call like it may be sent.
     pub(super) fn blocks_twins(&self) -> bool {
         let is_unsafe_to_repeat =
@@ -192,7 +248,8 @@ impl Execution {
         let (Some(terms), Some(fingerprint)) = (&self.call.terms, self.call.fingerprint) else {
             return self.status() == Status::Denied;
         };
-        let likeness = self.call.likeness(fingerprint, self.context.as_ref());
+        let submitted = self.call.submitted_fingerprint.unwrap_or(fingerprint);
+        let likeness = self.call.likeness(submitted, self.context.as_ref());
         likeness.call == terms.likeness.call
             && (likeness.retry == terms.likeness.retry || !self.is_found_by_retry())
             && self.args.as_ref().is_none_or(|args| args.fingerprint() == fingerprint)
@@ -203,14 +260,7 @@ impl Execution {
     }
 
     pub(super) fn about(&self) -> About {
-        About {
-            action_id: self.id.action_id(),
-            pending_id: self.gates.last().copied(),
-            execution_id: Some(self.id),
-            actor_id: self.call.agent.clone(),
-            risk_tier: if self.is_gated() { RiskTier::R3 } else { RiskTier::R0 },
-            origin: self.call.origin.clone(),
-        }
+        self.call.about(self.id, self.gates.last().copied())
     }
 
     /// What the first audit entry of a call says of it.
@@ -242,10 +292,12 @@ impl Stored for Execution {
         }
         postings.extend(self.finished_at_ms().map(|at_ms| (Index::FINISHED, at_ms)));
         if let Some(Terms { likeness, .. }) = &self.call.terms {
-            let digests =
-                [(self.is_found_by_retry(), likeness.retry), (self.blocks_twins(), likeness.call)];
-            let posted = digests.into_iter().filter(|(is_posted, _)| *is_posted);
-            postings.extend(posted.map(|(_, digest)| (Index::of(digest), self.id.serial)));
+            let posting = |digest| (Index::of(digest), self.id.serial);
+            postings.extend(self.is_found_by_retry().then(|| posting(likeness.retry)));
+            if self.blocks_twins() {
+                let edited = self.call.edited_likeness().filter(|it| *it != likeness.call);
+                postings.extend(edited.into_iter().chain([likeness.call]).map(posting));
+            }
         }
         postings
     }

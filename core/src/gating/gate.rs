@@ -28,6 +28,7 @@ pub(crate) struct Gate {
     pub(super) rationale: Option<String>,
     pub(crate) settings: Arc<GateSettings>,
     pub(super) message: Option<String>,
+    pub(super) note: Option<String>,
     pub(super) opened_at_ms: u64,
     pub(crate) deadline_at_ms: Option<u64>,
     /// Takes the place of the settings' `approvers`.
@@ -69,6 +70,9 @@ pub struct Vote {
     pub groups: Vec<String>,
     pub choice: String,
     pub reason: Option<String>,
+    /// The fingerprint of the arguments that they sent with it.
+    pub edit: Option<Digest>,
+    pub remember_seconds: Option<u64>,
     pub decided_at_ms: u64,
 }
 
@@ -100,7 +104,7 @@ pub struct Settlement {
     pub resolution_message: Option<String>,
     /// The operation that carried out a step's expiry.
     pub enacted_via: Option<String>,
-    /// The gate that took over, after an escalation.
+    /// The gate that took over: after an escalation or an edit, or as the next that a call must pass.
     pub next_pending_id: Option<PendingId>,
     /// What each guard on a step's choice decided.
     pub guards: Vec<GuardOutcome>,
@@ -156,6 +160,10 @@ impl Settlement {
             reason,
             ..Self::new(ResolvedBy::Cancellation, at_ms)
         }
+    }
+
+    pub(super) fn is_escalation(&self) -> bool {
+        self.next_pending_id.is_some() && self.choice.as_deref() == Some(ESCALATE)
     }
 
     pub(crate) fn is_approval(&self) -> bool {

@@ -4,14 +4,17 @@
 //! operations of one topic to that transaction, beside their request and answer types.
 
 mod actions;
+mod budgets;
 mod catalog;
 mod changes;
+mod checks;
 mod claim;
 mod complete;
 mod conflicts;
 mod counters;
 mod decide;
 mod due;
+mod edit;
 mod eligibility;
 mod engine;
 mod entry;
@@ -22,17 +25,22 @@ mod grant;
 mod ids;
 mod input;
 mod notify;
+mod observe;
 mod outcome;
 mod queries;
+mod remember;
 mod retention;
+mod route;
 mod secrets;
 mod settle;
 mod steps;
 mod submit;
 mod transaction;
+mod voting;
 mod words;
 
 pub use actions::{Evaluate, GatingEvaluateResult};
+pub use budgets::{BudgetEntry, Budgets};
 pub use catalog::Scope;
 pub use changes::{
     ConfirmPolicy, CurrentPolicy, Installed, RegisterTool, SetEnabled, SetPolicy, Switched, Tools,
@@ -50,8 +58,10 @@ pub use grant::{Grant, GrantClaims, GrantKey, Jwk, VerifyGrant};
 pub use ids::{ActionId, AuditId, ExecutionId, PendingId};
 pub use input::{Origin, Supplied};
 pub use notify::{Disposition, Notification, NotificationKind, RecordNotification};
+pub use observe::Observation;
 pub use outcome::{ExecutionEntry, Outcome};
 pub use queries::{Executions, GateById, Pending, Progress, ProgressReport, StatusOf};
+pub use remember::{Remembered, RememberedApproval, Revoke, Revoked};
 pub use steps::OpenGate;
 pub use submit::Submit;
 pub(crate) use transaction::Transaction;
@@ -59,10 +69,12 @@ pub use words::{ApproverBinding, Cause, GatingOutcome, Status};
 
 /// What is stored.
 pub(crate) mod records {
+    pub(crate) use super::budgets::Ledger;
     pub(crate) use super::catalog::{Catalog, Switch};
     pub(crate) use super::counters::{DayCount, RateWindow};
     pub(crate) use super::execution::{Execution, State};
     pub(crate) use super::gate::{APPROVE, Gate, REJECT};
     pub(crate) use super::grant::SigningKey;
+    pub(crate) use super::remember::Precedent;
     pub(crate) use super::transaction::Head;
 }

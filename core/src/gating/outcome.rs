@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::execution::Execution;
 use super::secrets::masked;
-use super::{ExecutionId, Origin, PendingId, Status, Transaction};
+use super::{ExecutionId, Observation, Origin, PendingId, Status, Transaction};
 use crate::canonical::{Digest, InputError, Json};
 use crate::text::visible_lines;
 
@@ -29,8 +29,12 @@ pub struct Outcome {
     pub fingerprint: Option<Digest>,
     /// The id of the rule that decided.
     pub rule: Option<Arc<str>>,
-    /// How long after a `rate_limited` or `quota_exceeded` call another could pass.
+    /// How long until a call that met a rate limit, the quota or a budget could pass.
     pub retry_after_ms: Option<u64>,
+    /// The arguments as an approver changed them, with `secret` fields masked. These are what runs.
+    pub edited_args: Option<Json>,
+    /// In observe mode, what would have happened.
+    pub observed: Option<Observation>,
 }
 
 /// A tool call, as people see it.
@@ -51,13 +55,16 @@ pub struct ExecutionEntry {
     pub message: Option<String>,
     pub origin: Option<Origin>,
     pub rationale: Option<String>,
+    /// The gate whose remembered approval let the call through.
+    pub rests_on: Option<PendingId>,
+    pub observed: Option<Observation>,
     pub submitted_at_ms: u64,
     pub ended_at_ms: Option<u64>,
 }
 
 impl Execution {
     fn message(&self) -> Option<String> {
-        let Some(ending) = self.ending() else { return self.call.doubt.clone() };
+        let Some(ending) = self.ending() else { return self.call.note.clone() };
         let message = ending.message.as_deref()?;
         if !self.blocks_twins() {
             return Some(message.to_owned());
@@ -91,6 +98,8 @@ impl Execution {
             message: self.message().as_deref().map(shown),
             origin: call.origin.clone(),
             rationale: call.rationale.as_deref().map(shown),
+            rests_on: self.rests_on,
+            observed: call.observed.clone(),
             submitted_at_ms: call.submitted_at_ms,
             ended_at_ms: self.ending().map(|ending| ending.at_ms),
         }
@@ -114,6 +123,8 @@ impl Transaction<'_> {
             fingerprint: execution.call.fingerprint,
             rule: execution.call.rule.clone(),
             retry_after_ms: ending.and_then(|ending| ending.retry_after_ms),
+            edited_args: execution.is_edited().then(|| execution.masked_args()).flatten(),
+            observed: execution.call.observed.clone(),
         }
     }
 

@@ -43,6 +43,7 @@ impl Transaction<'_> {
             origin: about.origin,
             rationale: None,
             message: None,
+            note: None,
             opened_at_ms: self.now_ms,
             deadline_at_ms: settings.timeout_seconds.map(|seconds| self.after(seconds)),
             settings,
@@ -171,7 +172,7 @@ impl Transaction<'_> {
                 .because(cause, settlement.reason.as_deref());
             execution.state = State::Ended(ending);
         }
-        Ok(self.draft.put(execution)?.status())
+        Ok(self.save(execution)?.status())
     }
 
     fn cancel_run(&mut self, run_id: &str, at_ms: u64) -> Result<()> {
@@ -200,7 +201,7 @@ fn event_type(gate: &Gate, settlement: &Settlement) -> EventType {
         (ResolvedBy::Cancellation, ..) => EventType::Cancelled,
         (ResolvedBy::Timeout, Subject::Action { .. }, _) => EventType::TimeoutFallback,
         (ResolvedBy::Timeout, ..) => EventType::GateExpired,
-        _ if settlement.next_pending_id.is_some() => EventType::EscalationDecided,
+        _ if settlement.is_escalation() => EventType::EscalationDecided,
         (_, Subject::Call { .. } | Subject::Action { .. }, Some(APPROVE)) => {
             EventType::ApprovalDecided
         }

@@ -5,16 +5,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::execution::{Ending, Execution, Likeness, RecordedCall, State, Terms};
-use super::gate::{Gate, Subject};
 use super::input::{check_name, check_note, clipped};
-use super::secrets::{masked, scrubbed};
-use super::{
-    Cause, GatingOutcome, NotificationKind, Origin, Outcome, Scope, Status, Supplied, Transaction,
-};
-use crate::audit::EventType;
-use crate::canonical::{Document, Json, Limits, Sent};
+use super::route::{Proposal, Route};
+use super::secrets::scrubbed;
+use super::{Cause, GatingOutcome, Origin, Outcome, Status, Supplied, Transaction};
+use crate::audit::{AuditDetail, EventType};
+use crate::canonical::{Digest, Document, Json, Sent};
 use crate::limits::{MAX_NAME_BYTES, UNGATED_CLAIM_SECONDS};
-use crate::policy::{self, Check, Denial, DenialCode, Layout, Permit, Ruling, Tool, ToolKind};
+use crate::policy::{Arguments, Ruling, Tool};
 use crate::store::{ALL_RANKS, Index};
 use crate::{Error, Result};
 
@@ -65,8 +63,10 @@ impl Submit {
             idempotency_key: self.idempotency_key,
             submitted_at_ms: now_ms,
             fingerprint: None,
+            submitted_fingerprint: None,
             rule: None,
-            doubt: None,
+            note: None,
+            observed: None,
             terms: None,
         };
         Ok((call, args, self.context))
@@ -85,49 +85,62 @@ impl Transaction<'_> {
     }
 
     pub(super) fn admit(&mut self, request: Submit) -> Result<Admission> {
-        let (mut call, mut args, context) = request.into_parts(self.now_ms)?;
+        let (mut call, mut sent, context) = request.into_parts(self.now_ms)?;
         let catalog = Arc::clone(&self.catalog);
-        let context_document = context.as_ref().map(Json::to_document);
-        let sent = args.as_mut().map_err(std::mem::take);
-        let Ruling { tool, arguments, decision } =
-            catalog.policy.rule_on(&call.header(context_document.as_ref()), sent);
+        let context_tree = context.as_ref().map(Json::to_document);
+        let Ruling { tool, arguments, decision } = catalog
+            .policy
+            .rule_on(&call.header(context_tree.as_ref()), sent.as_mut().map_err(std::mem::take));
+        let tree = sent.ok();
+        // Even in observe mode, a switch holds, and a value with no exact form cannot run.
+        let observes = self.is_observing()
+            && call.tool.len() <= MAX_NAME_BYTES
+            && self.switched_off(&call).is_none();
+        let arguments =
+            arguments.or_else(|| Arguments::of(tree.as_ref().filter(|_| observes)?).ok());
+        let (args, fingerprint) = arguments
+            .map(|Arguments { text, fingerprint }| (Json::from_canonical(text), fingerprint))
+            .unzip();
 
-        call.fingerprint = arguments.as_ref().map(|arguments| arguments.fingerprint);
-        let likeness =
-            call.fingerprint.map(|fingerprint| call.likeness(fingerprint, context.as_ref()));
+        call.fingerprint = fingerprint;
+        let likeness = fingerprint.map(|fingerprint| call.likeness(fingerprint, context.as_ref()));
         if let Some(earlier) =
             likeness.map(|likeness| self.earlier(likeness)).transpose()?.flatten()
         {
             return Ok(Admission::Earlier(earlier));
         }
 
-        let args = arguments.map(|arguments| Json::from_canonical(arguments.text));
         // Arguments that were refused cannot be searched for their secrets.
         let is_readable = args.is_some() || tool.secret.is_empty();
         call.rationale = call
             .rationale
             .filter(|_| is_readable)
             .map(|text| scrubbed(text, args.as_ref(), &tool.secret));
-        let (permit, likeness) = match (self.pass_checks(&mut call, tool, decision)?, likeness) {
-            (Ok(permit), Some(likeness)) => (permit, likeness),
-            (Err(ending), _) => return self.deny(call, ending).map(Admission::New),
-            (Ok(_), None) => return Err(Error::internal("a call passed without arguments")),
+        let checked = self.pass_checks(&mut call, tool, decision)?;
+        let (Some(args), Some(tree), Some(likeness)) = (args, tree, likeness) else {
+            let ending = checked.err().ok_or_else(|| Error::internal("a call passed with no form"));
+            return self.deny(call, ending?).map(Admission::New);
         };
-        call.terms = Some(Terms {
-            likeness,
-            policy_version: catalog.policy.version(),
-            rule_version: permit.rule.version,
-            tool_version: tool.version(),
-            kind: tool.kind,
-            idempotent: tool.idempotent,
-            lease_seconds: tool.lease_seconds,
-            secret: tool.secret.clone(),
-            output: tool.output.clone(),
-        });
-        call.doubt = permit.message;
-        match permit.gate {
-            Some(gate) => self.hold(call, args, context, gate),
-            None => self.allow(call, args, context),
+        let rule_version = checked.as_ref().map(|permit| permit.rule.version).unwrap_or_default();
+        call.terms = Some(Terms::new(likeness, catalog.policy.version(), rule_version, tool));
+        let judged = match checked {
+            Ok(permit) => {
+                let context = context.as_ref().zip(context_tree.as_ref());
+                let proposal = Proposal { call: &call, args: (&args, &tree), context };
+                let route = self.route(&proposal, &permit, &[])?;
+                call.note = permit.message;
+                route
+            }
+            Err(ending) => Err(ending),
+        };
+        match judged {
+            _ if observes => {
+                let call = RecordedCall { fingerprint, ..call };
+                let execution = self.new_execution(call, Some(args), context);
+                self.observe(execution, judged)
+            }
+            Ok(route) => self.send_on(call, (args, &tree), context, route, tool),
+            Err(ending) => self.deny(call, ending),
         }
         .map(Admission::New)
     }
@@ -138,199 +151,102 @@ impl Transaction<'_> {
         retried.retain(|execution| self.is_kept(execution.finished_at_ms()));
         match retried.pop() {
             Some(retried) if retried.ending().is_some() => Ok(Some(retried)),
-            live => Ok(self.unknown_twin(likeness)?.or(live)),
+            live => Ok(self.unknown_twin(likeness.call)?.or(live)),
         }
     }
 
-    pub(super) fn unknown_twin(&mut self, likeness: Likeness) -> Result<Option<Arc<Execution>>> {
-        Ok(self.draft.find_typed(Index::of(likeness.call), ALL_RANKS, 1)?.pop())
+    pub(super) fn unknown_twin(&mut self, call: Digest) -> Result<Option<Arc<Execution>>> {
+        Ok(self.draft.find_typed(Index::of(call), ALL_RANKS, 1)?.pop())
     }
 
-    /// Merges the policy's decision with the checks that need state, and counts the call.
-    fn pass_checks<'p>(
+    /// Lets a call through, by itself or on a remembered approval, or opens its first gate.
+    fn send_on(
         &mut self,
-        call: &mut RecordedCall,
+        call: RecordedCall,
+        (args, tree): (Json, &Document),
+        context: Option<Json>,
+        Route { reservations, stops }: Route,
         tool: &Tool,
-        decision: Result<Permit<'p>, Denial>,
-    ) -> Result<Result<Permit<'p>, Ending>> {
-        let usage = self.usage(&call.agent, &call.tool)?;
-        let (excess, wait_ms) = usage.excess(self.now_ms).unzip();
-        let (permit, refusal) = match decision {
-            Ok(permit) => {
-                call.rule = Some(Arc::clone(&permit.rule.id));
-                let unmet = self.unmet_condition(call, tool, &permit);
-                (Some(permit), unmet)
+    ) -> Result<Arc<Execution>> {
+        let precedent = match stops.first() {
+            Some(stop) if self.staleness(tool).is_none() => {
+                self.precedent(&call, tree, &stop.settings)?
             }
-            Err(denial) => (None, Some(denial)),
+            _ => None,
         };
-        let first = [self.switched_off(call), excess, refusal]
-            .into_iter()
-            .flatten()
-            .min_by_key(|denial| denial.check);
-        if first.as_ref().is_none_or(|denial| denial.check > Check::Rate) {
-            self.count_call(usage)?;
+        if !stops.is_empty() && precedent.is_none() && self.is_queue_full() {
+            let ending = Ending::new(Status::Denied, self.now_ms).because(Cause::QueueFull, None);
+            return self.deny(call, ending);
         }
-        let Some(denial) = first else {
-            return permit.map(Ok).ok_or_else(|| Error::internal("a call passed without a rule"));
-        };
-        call.rule = denial.rule;
-        call.fingerprint = call.fingerprint.filter(|_| denial.check > Check::Arguments);
-        let is_limit = matches!(denial.code, DenialCode::RateLimited | DenialCode::QuotaExceeded);
-        Ok(Err(Ending {
-            code: Some(denial.code.to_string()),
-            message: Some(denial.message),
-            input_errors: denial.input_errors,
-            retry_after_ms: wait_ms.filter(|_| is_limit),
-            ..Ending::new(Status::Denied, self.now_ms)
-        }))
-    }
-
-    fn switched_off(&self, call: &RecordedCall) -> Option<Denial> {
-        let person = call.on_behalf_of.as_deref();
-        if self.catalog.is_off(Scope::Agent, &call.agent) {
-            Some(Denial::unknown_agent(Some(&call.agent)))
-        } else if self.catalog.is_off(Scope::Everything, "") {
-            Some(Denial::new(
-                Check::Gateway,
-                DenialCode::GatewayDisabled,
-                Cause::GatewayDisabled.explain(None),
-            ))
-        } else if self.catalog.is_off(Scope::Tool, &call.tool) {
-            Some(Denial::unknown_tool(&call.tool))
-        } else if person.is_some_and(|person| self.catalog.is_off(Scope::Person, person)) {
-            Some(Denial::person_not_allowed(&call.agent, person))
-        } else {
-            None
+        let mut execution =
+            Execution { reservations, ..self.new_execution(call, Some(args), context) };
+        let (mut stops, introduction) = (stops.into_iter(), execution.introduction());
+        match (stops.next(), precedent) {
+            (None, _) => {
+                let until_ms = self.after(UNGATED_CLAIM_SECONDS);
+                self.allow(execution, until_ms, EventType::CallAllowed, introduction)
+            }
+            (Some(stop), Some(precedent)) => {
+                execution.rests_on = Some(precedent.pending_id);
+                let detail = AuditDetail { rests_on: execution.rests_on, ..introduction };
+                let until_ms =
+                    self.after(stop.settings.claim_within_seconds).min(precedent.expires_at_ms);
+                self.allow(execution, until_ms, EventType::ApprovalReused, detail)
+            }
+            (Some(stop), None) => {
+                Arc::make_mut(&mut execution.call).note.clone_from(&stop.note);
+                execution.stops_ahead = stops.collect();
+                execution.gates.push(self.mint_pending_id());
+                let execution = self.enter(execution)?;
+                self.open_stop(&execution, stop).map(|_| execution)
+            }
         }
     }
 
-    /// What stops a call that a rule has let through.
-    fn unmet_condition(
-        &self,
-        call: &RecordedCall,
-        tool: &Tool,
-        permit: &Permit<'_>,
-    ) -> Option<Denial> {
-        if let Some(gate) = permit.gate {
-            let message = "the person that the agent acts for must confirm this call; name them in `on_behalf_of`";
-            return (gate.settings.self_confirm && call.on_behalf_of.is_none()).then(|| {
-                Denial::new(Check::Rules, DenialCode::OnBehalfOfNotAllowed, message.to_owned())
-            });
-        }
-        let freshness = self.current_policy().settings().freshness.as_ref()?;
-        let seconds = match tool.kind {
-            ToolKind::Read => freshness.read_seconds,
-            ToolKind::Write => freshness.write_seconds,
-        };
-        // A confirmation from the future, made by a clock that has since recovered, is none.
-        (self.now_ms.abs_diff(self.head.confirmed_at_ms) > seconds * 1000).then(|| {
-            let message = format!("the policy has not been confirmed as current in the last {seconds} s; its host must call `confirm_policy`");
-            Denial::new(Check::Freshness, DenialCode::StaleSnapshot, message)
-        })
-    }
-
-    fn new_execution(&mut self, call: RecordedCall, state: State) -> Execution {
-        let id = self.mint_execution_id();
+    fn new_execution(
+        &mut self,
+        call: RecordedCall,
+        args: Option<Json>,
+        context: Option<Json>,
+    ) -> Execution {
         Execution {
-            id,
+            id: self.mint_execution_id(),
             call: call.into(),
-            args: None,
-            context: None,
+            args,
+            context,
             gates: Vec::new(),
+            stops_ahead: Vec::new(),
+            rests_on: None,
+            reservations: Vec::new(),
             claim: None,
-            state,
+            state: State::Waiting,
         }
+    }
+
+    /// Like `save`, for a new call, which spares the store a search.
+    fn enter(&mut self, mut execution: Execution) -> Result<Arc<Execution>> {
+        let status = execution.status();
+        self.rebook(&mut execution.reservations, status)?;
+        Ok(self.draft.insert(execution))
     }
 
     fn deny(&mut self, call: RecordedCall, ending: Ending) -> Result<Arc<Execution>> {
         let call = RecordedCall { tool: clipped(call.tool, MAX_NAME_BYTES), terms: None, ..call };
-        let execution = self.new_execution(call, State::Ended(ending));
-        self.audit_now(
-            EventType::CallDenied,
-            GatingOutcome::Denied,
-            execution.about(),
-            execution.introduction(),
-        )?;
-        Ok(self.draft.insert(execution))
+        let execution =
+            Execution { state: State::Ended(ending), ..self.new_execution(call, None, None) };
+        let (about, detail) = (execution.about(), execution.introduction());
+        self.audit_now(EventType::CallDenied, GatingOutcome::Denied, about, detail)?;
+        self.enter(execution)
     }
 
-    fn allow(
+    pub(super) fn allow(
         &mut self,
-        call: RecordedCall,
-        args: Option<Json>,
-        context: Option<Json>,
+        execution: Execution,
+        usable_until_ms: u64,
+        event_type: EventType,
+        detail: AuditDetail,
     ) -> Result<Arc<Execution>> {
-        let state = State::Approved { usable_until_ms: self.after(UNGATED_CLAIM_SECONDS) };
-        let execution = Execution { args, context, ..self.new_execution(call, state) };
-        self.audit_now(
-            EventType::CallAllowed,
-            GatingOutcome::Allowed,
-            execution.about(),
-            execution.introduction(),
-        )?;
-        Ok(self.draft.insert(execution))
+        self.audit_now(event_type, GatingOutcome::Allowed, execution.about(), detail)?;
+        self.enter(Execution { state: State::Approved { usable_until_ms }, ..execution })
     }
-
-    fn hold(
-        &mut self,
-        call: RecordedCall,
-        args: Option<Json>,
-        context: Option<Json>,
-        gate: &policy::Gate,
-    ) -> Result<Arc<Execution>> {
-        let denied = Ending::new(Status::Denied, self.now_ms);
-        if self.is_queue_full() {
-            return self.deny(call, denied.because(Cause::QueueFull, None));
-        }
-        let render = |template: &policy::Template| {
-            template.render(
-                message_values(&call, args.as_ref(), context.as_ref()).root(),
-                Layout::OneLine,
-            )
-        };
-        let message = match gate.message.as_ref().map(render).transpose() {
-            Ok(message) => message,
-            Err(fault) => {
-                return self.deny(call, denied.because(Cause::MessageFailed, Some(&fault)));
-            }
-        };
-        let mut execution = Execution { args, context, ..self.new_execution(call, State::Waiting) };
-        execution.gates.push(self.mint_pending_id());
-        let execution = self.draft.insert::<Execution>(execution);
-        let subject = Subject::Call { execution_id: execution.id };
-        let gate = Gate {
-            message,
-            rationale: execution.call.rationale.clone(),
-            ..self.new_gate(
-                execution.about(),
-                execution.call.tool.clone(),
-                subject,
-                Arc::clone(&gate.settings),
-            )
-        };
-        self.open(gate, NotificationKind::Opened, execution.introduction())?;
-        Ok(execution)
-    }
-}
-
-/// What a call's message may refer to, with no secret in it.
-fn message_values(call: &RecordedCall, args: Option<&Json>, context: Option<&Json>) -> Document {
-    let args = args.map(|args| masked(args, call.secret_fields()));
-    let values = Document::build(Limits::ENVELOPE, |builder| {
-        builder.open_object()?;
-        for (key, text) in [
-            ("agent", Some(&call.agent)),
-            ("on_behalf_of", call.on_behalf_of.as_ref()),
-            ("tool", Some(&call.tool)),
-        ] {
-            text.map_or(Ok(()), |text| builder.key(key).and_then(|()| builder.text(text)))?;
-        }
-        for (key, json) in [("args", args.as_ref()), ("context", context)] {
-            json.map_or(Ok(()), |json| {
-                builder.key(key).and_then(|()| builder.json(json.as_str().as_bytes()))
-            })?;
-        }
-        builder.close()
-    });
-    values.unwrap_or_default()
 }

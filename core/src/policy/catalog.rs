@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::file::{Contents, Declaration, Normalize};
+use super::file::{Contents, Declaration, FieldChoice};
 use super::{Arguments, ToolKind};
 use crate::canonical::{Digest, Document, FieldPath, Json, Sent};
 use crate::limits::MAX_NAME_BYTES;
@@ -131,15 +131,14 @@ impl Tool {
     #[inline]
     pub(super) fn prepare(&self, args: &mut Document) -> Sent<Arguments> {
         match &self.declaration.normalize {
-            Normalize::Whole(false) => {}
-            Normalize::Whole(true) => args.normalize_all()?,
-            Normalize::Fields(fields) => args.normalize_fields(fields)?,
+            FieldChoice::Whole(false) => {}
+            FieldChoice::Whole(true) => args.normalize_all()?,
+            FieldChoice::Fields(fields) => args.normalize_fields(fields)?,
         }
         if let Some(input) = &self.input {
             input.conform(args, self.declaration.allows_unknown_fields)?;
         }
-        let text = args.to_limited_text()?;
-        Ok(Arguments { fingerprint: Digest::of(&text), text })
+        Arguments::of(args)
     }
 
     pub(super) fn listing(&self, name: &str) -> ToolListing {

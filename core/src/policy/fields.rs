@@ -3,7 +3,7 @@
 use super::check::caller;
 use super::condition::{FieldTests, Path, Root, Test};
 use super::read::Reader;
-use super::rule::{Dimension, Name};
+use super::rule::{Dimension, Name, Rules};
 use super::source::Word;
 use super::{Diagnostic, DiagnosticCode as Code, Policy, Rule};
 use crate::schema::{InputSchema, Presence};
@@ -20,7 +20,11 @@ struct Mention<'a> {
     if_absent: Option<&'static str>,
 }
 
-impl Mention<'_> {
+impl<'a> Mention<'a> {
+    fn of(at: &'a Word, path: &'a Path, if_absent: Option<&'static str>) -> Option<Self> {
+        (path.root == Root::Args).then_some(Self { at, names: &path.names, if_absent })
+    }
+
     fn problem(&self, tool: &str, schema: &InputSchema) -> Option<Diagnostic> {
         let field = || quoted(&self.names.join("."));
         Some(match schema.presence(self.names) {
@@ -50,13 +54,6 @@ impl Mention<'_> {
 }
 
 fn mentions(rule: &Rule) -> Vec<Mention<'_>> {
-    fn mention<'a>(
-        at: &'a Word,
-        path: &'a Path,
-        if_absent: Option<&'static str>,
-    ) -> Option<Mention<'a>> {
-        (path.root == Root::Args).then_some(Mention { at, names: &path.names, if_absent })
-    }
     let fields = rule.when.as_ref().map(|when| when.fields()).unwrap_or_default();
     let is_guarded = |field: &FieldTests| {
         field.default.is_some()
@@ -69,13 +66,13 @@ fn mentions(rule: &Rule) -> Vec<Mention<'_>> {
     let mut mentions = Vec::new();
     for field in &fields {
         let if_absent = "this test is unsure; give the test a `default`, or `exists: true`";
-        mentions.extend(mention(
+        mentions.extend(Mention::of(
             &field.written,
             &field.path,
             (!is_guarded(field)).then_some(if_absent),
         ));
         for other in field.tests.iter().flat_map(Test::references) {
-            mentions.extend(mention(&other.written, &other.path, Some("this test is unsure")));
+            mentions.extend(Mention::of(&other.written, &other.path, Some("this test is unsure")));
         }
     }
     for template in rule.gate.iter().filter_map(|gate| gate.message.as_ref()) {
@@ -84,6 +81,9 @@ fn mentions(rule: &Rule) -> Vec<Mention<'_>> {
             mentions.push(Mention { at: template.source(), names: &path.0[1..], if_absent });
         }
     }
+    for field in rule.gate.iter().flat_map(|gate| &gate.named_fields) {
+        mentions.push(Mention { at: &field.written, names: &field.path.0, if_absent: None });
+    }
     mentions
 }
 
@@ -91,9 +91,9 @@ impl Policy {
     /// Visits each rule with the tools that it selects and that have a schema.
     pub(super) fn visit_rules_with_schemas<'p>(
         &'p self,
+        rules: &'p Rules,
         mut visit: impl FnMut(&'p Rule, &Schemas<'p>),
     ) {
-        let rules = &self.contents.rules;
         let mut selected = vec![Vec::new(); rules.list.len()];
         let mut all = Vec::new();
         for (name, tool) in self.catalog.sorted() {
@@ -114,12 +114,20 @@ impl Policy {
     }
 
     pub(super) fn check_fields(&self, reader: &mut Reader) {
-        self.visit_rules_with_schemas(|rule, schemas| {
-            for mention in mentions(rule) {
+        let mut check = |mentions: Vec<Mention<'_>>, schemas: &Schemas<'_>| {
+            for mention in mentions {
                 let problem =
                     schemas.iter().find_map(|(tool, schema)| mention.problem(tool, schema));
                 problem.into_iter().for_each(|problem| reader.add(problem));
             }
+        };
+        let (rules, budgets) = (&self.contents.rules, &self.contents.budgets);
+        self.visit_rules_with_schemas(rules, |rule, schemas| check(mentions(rule), schemas));
+        self.visit_rules_with_schemas(&budgets.scopes, |scope, schemas| {
+            let if_absent = Some("the budget cannot count the call");
+            let summed = budgets.list[scope.position as usize].sum.iter();
+            let summed = summed.filter_map(|(at, path)| Mention::of(at, path, if_absent));
+            check(mentions(scope).into_iter().chain(summed).collect(), schemas);
         });
         for (name, tool) in self.catalog.sorted() {
             for (at, path) in &tool.declaration.named_fields {

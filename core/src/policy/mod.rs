@@ -26,10 +26,10 @@ pub use analysis::{
 pub(crate) use catalog::Tool;
 pub use catalog::{ToolDefinition, ToolListing};
 pub use diagnostic::{Diagnostic, DiagnosticCode, Severity};
-pub(crate) use file::{Agent, Gate, GateSettings, Guard, Settings, Step};
+pub(crate) use file::{Agent, Gate, GateSettings, Guard, Mode, Remember, Settings, Step};
 pub use file::{OnExpiry, OnPolicyChange, RiskTier, ToolKind};
-pub use rule::Effect;
-pub(crate) use rule::Rule;
+pub(crate) use rule::{Budget, Charge, Rule};
+pub use rule::{Effect, Per};
 pub use source::{Format, PolicySource};
 pub(crate) use template::{Layout, Template};
 pub use verdict::{Arguments, Call, DenialCode, Verdict};

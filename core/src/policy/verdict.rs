@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::{Effect, Gate, Rule, Tool};
-use crate::canonical::{Digest, Document, InputError};
+use crate::canonical::{Digest, Document, InputError, Sent};
 use crate::keyword::keywords;
 use crate::text::quoted;
 
@@ -27,6 +27,13 @@ pub struct Arguments {
     pub fingerprint: Digest,
 }
 
+impl Arguments {
+    #[inline]
+    pub(crate) fn of(args: &Document) -> Sent<Self> {
+        args.to_limited_text().map(|text| Self { fingerprint: Digest::of(&text), text })
+    }
+}
+
 keywords! {
     /// Why a call is denied. These words are stable.
     pub enum DenialCode {
@@ -39,6 +46,7 @@ keywords! {
         InvalidArguments = "invalid_arguments",
         PolicyDenied = "policy_denied",
         StaleSnapshot = "stale_snapshot",
+        BudgetExceeded = "budget_exceeded",
     }
 }
 
@@ -71,6 +79,8 @@ pub(crate) struct Permit<'p> {
     pub(crate) gate: Option<&'p Gate>,
     /// The rule's reason, and the doubt that led here.
     pub(crate) message: Option<String>,
+    /// No rule that is unsure of the call had a part in this.
+    pub(crate) is_sure: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -143,7 +153,7 @@ impl From<Ruling<'_>> for Verdict {
     #[inline]
     fn from(Ruling { arguments, decision, .. }: Ruling<'_>) -> Self {
         match decision {
-            Ok(Permit { rule, gate, message }) => Self {
+            Ok(Permit { rule, gate, message, .. }) => Self {
                 effect: if gate.is_some() { Effect::RequireApproval } else { Effect::Allow },
                 rule: Some(rule.id.clone()),
                 code: None,

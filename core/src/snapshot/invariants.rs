@@ -1,12 +1,13 @@
 //! What must hold of any state. A checksum shows only that nothing happened by accident.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::State;
 use super::restore::damaged;
 use crate::Result;
 use crate::audit::Chain;
+use crate::canonical::Quantity;
 use crate::gating::Status;
 use crate::gating::records::{APPROVE, Execution, Gate, REJECT, State as Stage};
 use crate::store::Stored;
@@ -43,10 +44,16 @@ impl State {
         check_order("days", &self.days)?;
         check_order("executions", &self.executions)?;
         check_order("gates", &self.gates)?;
+        check_order("ledgers", &self.ledgers)?;
+        check_order("precedents", &self.precedents)?;
         check_order("rates", &self.rates)?;
         check_order("switches", &self.switches)?;
         check_order("tools", &self.tools)?;
         self.executions.iter().try_for_each(|execution| self.check_execution(execution))?;
+        self.check_ledgers()?;
+        for id in self.precedents.iter().map(|precedent| precedent.pending_id) {
+            require(id.serial <= self.last_serial, id, "has an id that was not yet given out")?;
+        }
         let mut open_steps = BTreeSet::new();
         for gate in &self.gates {
             self.check_gate(gate)?;
@@ -64,6 +71,18 @@ impl State {
         Ok(Chain { start: self.audit_start, newest })
     }
 
+    fn check_ledgers(&self) -> Result<()> {
+        let mut held = BTreeMap::<_, Quantity>::new();
+        for reservation in self.executions.iter().flat_map(|execution| &execution.reservations) {
+            let total = held.entry(reservation.ledger).or_default();
+            *total = *total + reservation.held();
+        }
+        let agree =
+            self.ledgers.iter().all(|it| it.held == held.remove(&it.id).unwrap_or_default())
+                && held.values().all(|total| *total == Quantity::ZERO);
+        require(agree, "a budget", "does not hold what its waiting calls come to")
+    }
+
     fn check_execution(&self, execution: &Execution) -> Result<()> {
         let id = execution.id;
         require(id.serial <= self.last_serial, id, "has an id that was not yet given out")?;
@@ -75,7 +94,8 @@ impl State {
         let Some(gates) = gates.collect::<Option<Vec<_>>>() else {
             return require(false, id, "lacks its gate");
         };
-        let is_approved = gates.last().is_none_or(|gate| is_approved(gate));
+        let is_approved = execution.stops_ahead.is_empty()
+            && gates.last().is_none_or(|gate| is_approved(gate, execution));
         let may_run = execution.args.is_some() && is_approved;
         let is_sound = match &execution.state {
             Stage::Waiting => {
@@ -123,9 +143,11 @@ impl State {
     }
 }
 
-fn is_approved(gate: &Gate) -> bool {
+fn is_approved(gate: &Gate, execution: &Execution) -> bool {
+    // An edit may have made it a call that needs no quorum.
+    let quorum = if execution.is_edited() { 1 } else { gate.settings.quorum };
     let approvals = gate.votes.iter().filter(|vote| vote.choice == APPROVE);
     let people: BTreeSet<_> = approvals.map(|vote| loose(&vote.approver_id)).collect();
     gate.settlement.as_ref().is_some_and(|settlement| settlement.is_approval())
-        && people.len() as u64 >= gate.settings.quorum
+        && people.len() as u64 >= quorum
 }

@@ -14,7 +14,7 @@ pub(crate) use restore::Snapshot;
 
 use crate::audit::{Checkpoint, GatingAuditEntry};
 use crate::canonical::{Digest, Json};
-use crate::gating::records::{DayCount, Execution, Gate, RateWindow, Switch};
+use crate::gating::records::{DayCount, Execution, Gate, Ledger, Precedent, RateWindow, Switch};
 use crate::gating::{Conflict, Transaction};
 use crate::policy::{PolicySource, ToolDefinition};
 use crate::{Error, Result};
@@ -46,8 +46,12 @@ struct State {
     #[serde(serialize_with = "each_canonical")]
     gates: Vec<Arc<Gate>>,
     last_serial: u64,
+    #[serde(serialize_with = "each_canonical")]
+    ledgers: Vec<Arc<Ledger>>,
     #[serde(serialize_with = "canonical")]
     policy: Arc<PolicySource>,
+    #[serde(serialize_with = "each_canonical")]
+    precedents: Vec<Arc<Precedent>>,
     #[serde(serialize_with = "each_canonical")]
     rates: Vec<Arc<RateWindow>>,
     #[serde(serialize_with = "each_canonical")]
@@ -88,7 +92,9 @@ impl Transaction<'_> {
             executions: self.draft.all()?,
             gates: self.draft.all()?,
             last_serial: self.head.last_serial,
+            ledgers: self.draft.all()?,
             policy: self.draft.linked(0_u8)?,
+            precedents: self.draft.all()?,
             rates: self.draft.all()?,
             switches: self.draft.all()?,
             tools: self.draft.all()?,

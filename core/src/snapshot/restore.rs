@@ -98,6 +98,8 @@ impl Transaction<'_> {
         insert_all(&mut self.draft, state.days);
         insert_all(&mut self.draft, state.executions);
         insert_all(&mut self.draft, state.gates);
+        insert_all(&mut self.draft, state.ledgers);
+        insert_all(&mut self.draft, state.precedents);
         insert_all(&mut self.draft, state.rates);
         self.settle_after_restore()
     }

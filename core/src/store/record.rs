@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 use super::{Index, Key, Posting};
 use crate::audit::GatingAuditEntry;
 use crate::gating::Conflict;
-use crate::gating::records::{DayCount, Execution, Gate, Head, RateWindow, SigningKey, Switch};
+use crate::gating::records::{
+    DayCount, Execution, Gate, Head, Ledger, Precedent, RateWindow, SigningKey, Switch,
+};
 use crate::policy::{PolicySource, ToolDefinition};
 use crate::{Error, ErrorCode, Result};
 
@@ -109,12 +111,17 @@ tables! {
     Executions(Execution) = 8,
     Gates(Gate) = 9,
     Audit(GatingAuditEntry) = 10,
+    Ledgers(Ledger) = 11,
+    Precedents(Precedent) = 12,
 }
 
 impl Table {
-    /// Whether its records hold arguments, results, rendered messages or a key.
+    /// Whether its records hold arguments or their sums, results, rendered messages or a key.
     pub fn is_confidential(self) -> bool {
-        matches!(self, Self::SigningKey | Self::Executions | Self::Gates)
+        matches!(
+            self,
+            Self::SigningKey | Self::Executions | Self::Gates | Self::Ledgers | Self::Precedents
+        )
     }
 }
 

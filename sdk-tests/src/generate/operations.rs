@@ -20,9 +20,12 @@ fn policy(rng: &mut Rng) -> Value {
                 "message": "Pay {{ args.amount | number_format }}?",
                 "timeout_seconds": 600,
                 "reminder_seconds": 100,
+                "editable": true,
+                "remember": { "fields": ["args.amount"] },
             }},
             { "tool": ["pay", "look"], "effect": "allow" },
         ],
+        "budgets": { "day": { "tool": "pay", "sum": "args.amount", "max": 30_000, "window_seconds": 600 } },
         "approvers": { "finance": { "subjects": ["ana", "raj"] } },
         "escalation": { "default": "cfo" },
         "steps": { "ship": { "trust": "human_confirmed", "gate": {
@@ -83,10 +86,16 @@ impl History {
                 let decision =
                     pick(rng, &["approve", "approve", "approve", "reject", "escalate", "maybe"]);
                 let pending_id = self.recent(rng, "pending_id")["pending_id"].take();
-                (
-                    "decide",
-                    json!({ "pending_id": pending_id, "approver_id": pick(rng, PEOPLE), "decision": decision }),
-                )
+                let mut request = json!({ "pending_id": pending_id, "approver_id": pick(rng, PEOPLE), "decision": decision });
+                match rng.usize(..6) {
+                    0 => {
+                        request["args"] =
+                            json!({ "amount": pick(rng, &[5, 900]), "pin": "[secret]" })
+                    }
+                    1 => request["remember_seconds"] = 60.into(),
+                    _ => {}
+                }
+                ("decide", request)
             }
             12 | 13 => ("resume", json!({ "execution_id": execution_id, "does": behaviour(rng) })),
             14 | 15 => ("claim", json!({ "execution_id": execution_id })),
@@ -110,7 +119,13 @@ impl History {
                 json!({ "run_id": pick(rng, &["r1", "r2"]), "step": "ship", "preview": values::text(rng) }),
             ),
             21 => ("set_enabled", json!({ "enabled": rng.usize(..4) > 0, "tool": "pay" })),
-            _ => (pick(rng, &["pending", "sweep", "sweep", "executions", "verify"]), json!({})),
+            _ => (
+                pick(
+                    rng,
+                    &["pending", "sweep", "sweep", "executions", "verify", "budgets", "remembered"],
+                ),
+                json!({}),
+            ),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use fastrand::Rng;
 use gatewright::Keyword;
 use gatewright::audit::{Checkpoint, NewestCheckpoint, Verify};
-use gatewright::gating::{Executions, Pending};
+use gatewright::gating::{Budgets, Executions, Pending};
 use gatewright::operations::Operation;
 use gatewright::snapshot::TakeSnapshot;
 
@@ -14,6 +14,7 @@ use super::Tally;
 use super::model::{Answer, Model};
 use super::moves::{Move, random_rules};
 use super::observed::Observed;
+use super::rules::{AGENTS, BUDGET};
 use crate::Placement;
 use crate::recording::START_MS;
 
@@ -98,6 +99,13 @@ impl<'a> Episode<'a> {
         let statuses = self.model.calls.iter().map(|call| call.status);
         let listed = executions.map(|entry| entry.status.as_str());
         agree("the calls", Vec::from_iter(statuses), listed.collect())?;
+
+        for agent in AGENTS {
+            let left = BUDGET.saturating_sub(self.model.used(agent, None));
+            let listed = self.ask(Budgets { agent: Some(agent.to_owned()), on_behalf_of: None })?;
+            let listed = listed.iter().map(|entry| entry.remaining.to_string());
+            agree("what is left of the budget", vec![left.to_string()], listed.collect())?;
+        }
 
         let verification = self.ask(Verify { checkpoint: self.checkpoint })?;
         self.checkpoint = Some(verification.checkpoint);

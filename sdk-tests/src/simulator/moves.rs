@@ -6,6 +6,8 @@ use super::model::Model;
 use super::rules::{AGENTS, Rules};
 use crate::generate::pick;
 
+const AMOUNTS: [u64; 7] = [50, 100, 101, 500, 500, 900, 901];
+
 /// A tool call. There are few different ones, so that they often meet.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Ask {
@@ -21,6 +23,27 @@ pub enum Report {
     Failed,
     /// An exception, which says nothing of what happened.
     Raised,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Ballot {
+    Approve,
+    /// Approves, for later calls too.
+    Remember,
+    /// Approves, with this amount.
+    Edit(u64),
+    Reject,
+    Nonsense,
+}
+
+impl Ballot {
+    pub fn choice(self) -> &'static str {
+        match self {
+            Self::Approve | Self::Remember | Self::Edit(_) => "approve",
+            Self::Reject => "reject",
+            Self::Nonsense => "maybe",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -39,8 +62,9 @@ pub enum Move {
     Decide {
         gate: usize,
         person: &'static str,
-        choice: &'static str,
+        ballot: Ballot,
     },
+    Revoke(usize),
     Evaluate,
     OpenGate {
         run: u8,
@@ -51,7 +75,7 @@ pub enum Move {
         agent: &'static str,
         enabled: bool,
     },
-    MoveClock {
+    ShiftClock {
         by_ms: i64,
     },
     /// Goes on in a new instance, from a snapshot.
@@ -59,7 +83,12 @@ pub enum Move {
 }
 
 pub fn random_rules(rng: &mut Rng) -> Rules {
-    Rules { approval_above: pick(rng, &[100, 400]), quorum: pick(rng, &[1, 1, 2]) }
+    Rules {
+        approval_above: pick(rng, &[100, 400]),
+        quorum: pick(rng, &[1, 1, 2]),
+        asks_treasury: rng.bool(),
+        observes: rng.u8(..10) == 0,
+    }
 }
 
 impl Move {
@@ -67,7 +96,7 @@ impl Move {
         let ask = Ask {
             agent: pick(rng, &AGENTS),
             is_write: rng.u8(..5) > 0,
-            amount: pick(rng, &[50, 100, 101, 500, 500, 900, 901]),
+            amount: pick(rng, &AMOUNTS),
             key: (rng.u8(..3) == 0).then(|| rng.u8(..3)),
         };
         let (call, gate) = (recent(rng, model.calls.len()), recent(rng, model.gates.len()));
@@ -81,10 +110,21 @@ impl Move {
             37..47 => claimed.map(|call| Self::Complete(call, pick(rng, &reports))),
             47..52 => claimed.map(|call| Self::Reconcile { call, succeeded: rng.bool() }),
             52..54 => call.map(Self::Cancel),
-            54..80 => gate.map(|gate| Self::Decide {
+            // When one that has run out is deleted is left open.
+            54..55 => (model.precedents.last().filter(|it| it.until_ms > model.now_ms))
+                .map(|it| Self::Revoke(it.gate)),
+            55..80 => gate.map(|gate| Self::Decide {
                 gate,
-                person: pick(rng, &["ana", "ana", "ana", "raj", "raj", "lee", "Lee", "Ana", "zed"]),
-                choice: pick(rng, &["approve", "approve", "approve", "approve", "reject", "maybe"]),
+                person: pick(
+                    rng,
+                    &["ana", "ana", "ana", "raj", "raj", "lee", "Lee", "Ana", "zed", "zed"],
+                ),
+                ballot: match rng.u8(..10) {
+                    0..4 => Ballot::Approve,
+                    4..6 => Ballot::Remember,
+                    6..8 => Ballot::Edit(pick(rng, &AMOUNTS)),
+                    _ => pick(rng, &[Ballot::Reject, Ballot::Reject, Ballot::Nonsense]),
+                },
             }),
             80..82 => Some(Self::Evaluate),
             82..85 => Some(Self::OpenGate { run: rng.u8(..6) }),
@@ -93,7 +133,7 @@ impl Move {
             88..91 => Some(Self::SetEnabled { agent: ask.agent, enabled: rng.u8(..4) > 0 }),
             91..92 => Some(Self::Restore),
             // Whole minutes often land exactly on a deadline.
-            _ => Some(Self::MoveClock { by_ms: pick(rng, &[-5, -1, 1, 1, 1, 2, 5, 10]) * 60_000 }),
+            _ => Some(Self::ShiftClock { by_ms: pick(rng, &[-5, -1, 1, 1, 1, 2, 5, 10]) * 60_000 }),
         };
         chosen.unwrap_or(Self::Submit(ask))
     }
@@ -107,13 +147,15 @@ impl Move {
             Self::Complete(..) => "complete",
             Self::Reconcile { .. } => "reconcile",
             Self::Cancel(_) => "cancel",
+            Self::Decide { ballot: Ballot::Edit(_), .. } => "edit",
+            Self::Revoke(_) => "revoke",
             Self::Decide { .. } => "decide",
             Self::Evaluate => "evaluate",
             Self::OpenGate { .. } => "open_gate",
             Self::Sweep => "sweep",
             Self::SetRules(_) => "set_policy",
             Self::SetEnabled { .. } => "set_enabled",
-            Self::MoveClock { .. } => "clock",
+            Self::ShiftClock { .. } => "clock",
             Self::Restore => "restore",
         }
     }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use gatewright::canonical::Digest;
+use gatewright::canonical::{Digest, Json};
 use gatewright::gating::*;
 use gatewright::snapshot::TakeSnapshot;
 use gatewright::{Gatewright, HostOptions, Keyword, Options, Policy, Result};
 use serde_json::{Value, json};
 
 use super::model::Answer;
-use super::moves::{Ask, Move, Report};
-use super::rules::{REQUESTER, ROLE, Rules, TIMEOUT_MS};
+use super::moves::{Ask, Ballot, Move, Report};
+use super::rules::{REMEMBER_MS, REQUESTER, ROLE, Rules, TIMEOUT_MS};
 use crate::Placement;
 
 pub struct Observed<'a> {
@@ -117,16 +117,26 @@ impl<'a> Observed<'a> {
             Move::Cancel(call) => self.outcome(
                 gw.execute(Cancel { execution_id: self.calls.id(call), ..Cancel::default() })?,
             ),
-            Move::Decide { gate, person, choice } => {
+            Move::Decide { gate, person, ballot } => {
+                let edit = if let Ballot::Edit(amount) = ballot { Some(amount) } else { None };
                 let result = gw.execute(Decide {
                     pending_id: self.gates.id(gate),
                     approver_id: person.to_owned(),
-                    decision: choice.to_owned(),
+                    decision: ballot.choice().to_owned(),
+                    args: edit.map(|amount| Json::of(&json!({ "amount": amount }))).transpose()?,
+                    remember_seconds: (ballot == Ballot::Remember).then_some(REMEMBER_MS / 1000),
                     ..Decide::default()
                 })?;
+                if let Some(id) = result.next_pending_id {
+                    self.gates.number(id);
+                }
                 let votes_needed = result.votes_needed as usize;
                 Answer::Voted { votes_needed, is_recorded: result.answer_recorded }
             }
+            Move::Revoke(gate) => self.cancelled(
+                gw.execute(Revoke { pending_id: self.gates.id(gate), ..Revoke::default() })?
+                    .cancelled,
+            ),
             Move::Evaluate => {
                 let result = gw.execute(Evaluate {
                     action: "delete".to_owned(),
@@ -155,7 +165,7 @@ impl<'a> Observed<'a> {
                     gw.execute(SetEnabled { enabled, agent, ..SetEnabled::default() })?.cancelled,
                 )
             }
-            Move::MoveClock { by_ms } => {
+            Move::ShiftClock { by_ms } => {
                 self.now_ms.fetch_add(by_ms.cast_unsigned(), Ordering::Relaxed);
                 Answer::Done
             }

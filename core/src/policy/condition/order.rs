@@ -27,7 +27,7 @@ impl Amount {
         }
     }
 
-    fn decimal(&self) -> Cow<'_, Decimal> {
+    pub(in crate::policy) fn decimal(&self) -> Cow<'_, Decimal> {
         match self {
             Self::Number(number) => Cow::Owned(number.to_decimal()),
             Self::Decimal(decimal) => Cow::Borrowed(decimal),

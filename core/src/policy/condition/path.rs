@@ -41,7 +41,7 @@ impl Path {
     }
 
     /// Among an item's tests, a path that has no root of its own is a field of the item.
-    pub(super) fn read(word: &Word, reader: &mut Reader) -> Option<Self> {
+    pub(in crate::policy) fn read(word: &Word, reader: &mut Reader) -> Option<Self> {
         let mut names = FieldPath::parse(word.as_str()).map_or_else(Vec::new, |path| path.0);
         let root = ROOTS.iter().find(|(name, _)| names.first().is_some_and(|first| first == name));
         match (root.map(|(_, root)| *root), names.len()) {
@@ -193,7 +193,7 @@ impl<'a> Facts<'a> {
     }
 
     /// The value of a `ref`.
-    pub(super) fn operand(&self, path: &Path) -> Result<View<'a>, Cause> {
+    pub(in crate::policy) fn operand(&self, path: &Path) -> Result<View<'a>, Cause> {
         let value = match self.sent(path) {
             Some(value) => value,
             None => match self.absence(path, false) {

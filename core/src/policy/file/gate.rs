@@ -6,8 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::latitude::{Argument, Remember, RememberSection};
 use super::people::Approvers;
-use crate::canonical::Digest;
+use super::tool::FieldChoice;
+use crate::canonical::{Digest, FieldPath};
 use crate::keyword::keywords;
 use crate::policy::read::{
     Count, Filled, Named, OneOrMore, Prose, Read, Reader, Schema, Seconds, Sourced, read_keywords,
@@ -57,6 +59,10 @@ section! {
         self_confirm: bool,
         /// How long an approval stays usable: 24 hours unless stated.
         claim_within_seconds: Seconds,
+        /// What an approver may change in a call: `true`, or a list such as `[args.amount]`.
+        editable: FieldChoice<Argument>,
+        /// Lets an approver have their approval stand for later calls of the same kind.
+        remember: RememberSection,
     }
 }
 
@@ -76,6 +82,16 @@ pub(crate) struct GateSettings {
     pub(crate) quorum: u64,
     pub(crate) self_confirm: bool,
     pub(crate) claim_within_seconds: u64,
+    pub(crate) editable: Vec<FieldPath>,
+    pub(crate) remember: Option<Remember>,
+}
+
+impl GateSettings {
+    /// Whether the same people decide both gates, so that passing one says as much as the other.
+    pub(crate) fn is_decided_like(&self, other: &Self) -> bool {
+        (&self.approvers, self.quorum, self.self_confirm)
+            == (&other.approvers, other.quorum, other.self_confirm)
+    }
 }
 
 impl Default for GateSettings {
@@ -93,6 +109,8 @@ impl Default for GateSettings {
             quorum: 1,
             self_confirm: false,
             claim_within_seconds: DAY_SECONDS,
+            editable: Vec::new(),
+            remember: None,
         }
     }
 }
@@ -104,6 +122,8 @@ pub(crate) struct Gate {
     pub(in crate::policy) version: Digest,
     /// Its name under `gates`, or else only its place.
     pub(in crate::policy) name: Word,
+    /// The fields under `editable` and `remember`, to be checked against the schemas.
+    pub(in crate::policy) named_fields: Vec<Argument>,
 }
 
 fn owned(word: &Word) -> String {
@@ -141,10 +161,19 @@ impl GateSection {
         if let Some(message) = &self.message.value {
             message.check_for_calls(reader);
         }
-        let defaults =
-            GateSettings { timeout_seconds: Some(DAY_SECONDS), ..GateSettings::default() };
+        let defaults = GateSettings {
+            timeout_seconds: Some(DAY_SECONDS),
+            editable: self.editable.value.as_ref().map(FieldChoice::paths).unwrap_or_default(),
+            remember: self.remember.value.as_ref().map(Remember::from),
+            ..GateSettings::default()
+        };
         let settings = Arc::new(self.settings(defaults, approvers, reader));
-        Gate { settings, message: self.message.value, version, name }
+        let mut named_fields =
+            self.remember.value.and_then(|it| it.fields.value).unwrap_or_default();
+        if let Some(FieldChoice::Fields(fields)) = self.editable.value {
+            named_fields.extend(fields);
+        }
+        Gate { settings, message: self.message.value, version, name, named_fields }
     }
 
     /// `fallback` holds the choices that apply if the gate lists none.
@@ -155,6 +184,8 @@ impl GateSection {
         reader: &mut Reader,
     ) -> GateSettings {
         self.self_confirm.conflicts("is only for a call's gate; name a step's `approvers`", reader);
+        self.editable.conflicts("is only for a call's gate; a step has no arguments", reader);
+        self.remember.conflicts("is only for a call's gate; each run asks anew", reader);
         self.claim_within_seconds.has_no_effect("on a step, which is not claimed", reader);
         let mut defaults = GateSettings::default();
         let listed =

@@ -2,6 +2,7 @@
 
 mod action;
 mod gate;
+mod latitude;
 mod people;
 mod settings;
 mod step;
@@ -13,13 +14,14 @@ pub use action::RiskTier;
 pub use gate::OnExpiry;
 pub(super) use gate::{CallGates, GateChoice};
 pub(crate) use gate::{Gate, GateSettings};
+pub(crate) use latitude::Remember;
 pub(crate) use people::Agent;
 pub(super) use people::Approvers;
 pub use settings::OnPolicyChange;
-pub(crate) use settings::Settings;
+pub(crate) use settings::{Mode, Settings};
 pub(crate) use step::{Guard, Step};
 pub use tool::ToolKind;
-pub(super) use tool::{Declaration, Normalize};
+pub(super) use tool::{Declaration, FieldChoice};
 
 use action::{Actions, ListedTier};
 use gate::GateSection;
@@ -30,7 +32,7 @@ use tool::ToolSection;
 
 use super::Diagnostic;
 use super::read::{Count, Named, OrEmpty, Read, Reader, Schema, Section, Sourced, section};
-use super::rule::{RuleSection, Rules};
+use super::rule::{BudgetSection, Budgets, RuleSection, Rules};
 use super::source::{self, Format, Node, PolicySource, Word};
 use crate::canonical::Digest;
 use crate::text::{NameMap, suggestion};
@@ -41,6 +43,8 @@ section! {
     struct PolicyFile("a policy") {
         /// The version of this file format.
         version: Count<1>,
+        /// With `observe`, what the policy would do is recorded, and nothing is held back.
+        mode: Mode,
         /// Settings for every tool and rule.
         defaults: DefaultsSection,
         /// Tools by name, with their schemas and settings.
@@ -57,6 +61,8 @@ section! {
         escalation: EscalationSection,
         /// Rate limits and the daily quota.
         limits: LimitsSection,
+        /// Caps on the number of calls, or on the sum of a field, by name.
+        budgets: Named<Sourced<BudgetSection>>,
         /// How long calls are allowed after the host last confirmed this policy.
         freshness: FreshnessSection,
         /// The risk tier of each action.
@@ -93,6 +99,7 @@ pub(super) struct Contents {
     /// `None` if any agent may call.
     pub(super) agents: Option<NameMap<Agent>>,
     pub(super) rules: Rules,
+    pub(super) budgets: Budgets,
     pub(super) gates: CallGates,
     pub(super) approvers: Approvers,
     pub(super) escalation: Escalation,
@@ -134,7 +141,8 @@ impl Contents {
         }
 
         let defaults = file.defaults.value.unwrap_or_default();
-        let settings = Settings::new(&defaults, file.limits.value, file.freshness.value);
+        let settings =
+            Settings::new(file.mode.value, &defaults, file.limits.value, file.freshness.value);
         let normalizes = defaults.normalize.value.unwrap_or(false);
         let tools = file.tools.value.unwrap_or_default().0.0.into_iter();
         let tools = tools.map(|(name, Sourced { node, value: tool, .. })| {
@@ -148,6 +156,9 @@ impl Contents {
         let gates = CallGates::new(gates, defaults.gate.value, &approvers, reader);
         let rules = Rules::new(file.rules.value.unwrap_or_default().0, &gates, &approvers, reader);
         rules.check_agents(agents.as_ref(), reader);
+        let budgets =
+            Budgets::new(file.budgets.value.unwrap_or_default(), &gates, &approvers, reader);
+        budgets.scopes.check_agents(agents.as_ref(), reader);
         let contents = Self {
             source,
             version: root.meaning(),
@@ -157,6 +168,7 @@ impl Contents {
             other_tools: Arc::new(ToolSection::default().declare(Digest::default(), normalizes)),
             agents,
             rules,
+            budgets,
             gates,
             escalation: Escalation::new(file.escalation.value.unwrap_or_default()),
             actions: Actions::new(file.actions.value.unwrap_or_default()),

@@ -12,7 +12,14 @@ keywords! {
         Recheck = "recheck",
     }
 }
-read_keywords!(OnPolicyChange);
+
+keywords! {
+    pub(crate) enum Mode {
+        Enforce = "enforce",
+        Observe = "observe",
+    }
+}
+read_keywords!(OnPolicyChange, Mode);
 
 section! {
     pub(super) struct DefaultsSection("`defaults`") {
@@ -51,6 +58,7 @@ section! {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Settings {
+    pub(crate) mode: Mode,
     pub(crate) on_policy_change: OnPolicyChange,
     pub(crate) retention_seconds: u64,
     pub(crate) max_pending: u64,
@@ -89,11 +97,13 @@ pub(crate) struct Freshness {
 
 impl Settings {
     pub(super) fn new(
+        mode: Option<Mode>,
         defaults: &DefaultsSection,
         limits: Option<LimitsSection>,
         freshness: Option<FreshnessSection>,
     ) -> Self {
         Self {
+            mode: mode.unwrap_or(Mode::Enforce),
             on_policy_change: defaults.on_policy_change.value.unwrap_or(OnPolicyChange::Cancel),
             retention_seconds: defaults.retention_seconds.get().unwrap_or(7 * 86_400),
             max_pending: defaults.max_pending.get().unwrap_or(100_000),

@@ -138,7 +138,13 @@ impl StepSection {
             Some(prompt) if !gate.message.is_given() => Field::<Template>::read(prompt, reader),
             _ => gate.message,
         };
-        Some(Gate { settings, message: message.value, version, name: name.clone() })
+        Some(Gate {
+            settings,
+            message: message.value,
+            version,
+            name: name.clone(),
+            named_fields: Vec::new(),
+        })
     }
 
     fn schema_choices(&self, reader: &mut Reader) -> Option<Vec<String>> {

@@ -42,7 +42,7 @@ section! {
         /// Whether fields that the schema does not name are refused.
         unknown_fields: UnknownFields,
         /// Puts text in NFC and trims it: `true`, or a list of fields.
-        normalize: Normalize<(Word, FieldPath)>,
+        normalize: FieldChoice<(Word, FieldPath)>,
         /// Fields that are masked wherever people look.
         secret: Fields,
         /// The only fields of a result that go back to the agent.
@@ -54,13 +54,14 @@ section! {
     }
 }
 
+/// All of the arguments, none, or some of their fields.
 #[derive(Debug, Clone)]
-pub(in crate::policy) enum Normalize<F = FieldPath> {
+pub(in crate::policy) enum FieldChoice<F = FieldPath> {
     Whole(bool),
     Fields(Vec<F>),
 }
 
-impl<F: Read> Read for Normalize<F> {
+impl<F: Read> Read for FieldChoice<F> {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
         match node.data {
             Data::Bool(is_on) => Some(Self::Whole(is_on)),
@@ -107,7 +108,7 @@ pub(in crate::policy) struct Declaration {
     pub(in crate::policy) input: Option<Arc<InputSchema>>,
     pub(in crate::policy) is_enabled: bool,
     pub(in crate::policy) allows_unknown_fields: bool,
-    pub(in crate::policy) normalize: Normalize,
+    pub(in crate::policy) normalize: FieldChoice,
     pub(in crate::policy) secret: Vec<FieldPath>,
     pub(in crate::policy) output: Option<Vec<FieldPath>>,
     pub(in crate::policy) lease_seconds: u64,
@@ -130,11 +131,11 @@ impl ToolSection {
             _ => None,
         }));
         let normalize = match self.normalize.value {
-            None => Normalize::Whole(normalizes_by_default),
-            Some(Normalize::Whole(is_on)) => Normalize::Whole(is_on),
-            Some(Normalize::Fields(fields)) => {
+            None => FieldChoice::Whole(normalizes_by_default),
+            Some(FieldChoice::Whole(is_on)) => FieldChoice::Whole(is_on),
+            Some(FieldChoice::Fields(fields)) => {
                 named_fields.extend_from_slice(&fields);
-                Normalize::Fields(paths(&fields))
+                FieldChoice::Fields(paths(&fields))
             }
         };
         Declaration {
@@ -146,7 +147,7 @@ impl ToolSection {
             allows_unknown_fields: self.unknown_fields.value == Some(UnknownFields::Allow),
             version: Digest::of_parts(&[
                 &meaning.0,
-                &[matches!(normalize, Normalize::Whole(true)).into()],
+                &[matches!(normalize, FieldChoice::Whole(true)).into()],
             ]),
             normalize,
             secret,

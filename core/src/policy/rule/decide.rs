@@ -33,11 +33,11 @@ impl Rule {
 
     #[inline]
     fn apply(&self, effect: Effect, unsure: Option<Unsure<'_>>) -> Result<Permit<'_>, Denial> {
-        let message = self.message(unsure);
+        let (message, is_sure) = (self.message(unsure), unsure.is_none());
         match effect {
-            Effect::Allow => Ok(Permit { rule: self, gate: None, message }),
+            Effect::Allow => Ok(Permit { rule: self, gate: None, message, is_sure }),
             Effect::RequireApproval => {
-                Ok(Permit { rule: self, gate: self.gate.as_deref(), message })
+                Ok(Permit { rule: self, gate: self.gate.as_deref(), message, is_sure })
             }
             Effect::Deny => {
                 let unexplained = || ["rule ", &quoted(&self.id), " denies this call"].concat();
@@ -96,7 +96,9 @@ fn settle<'p>(
                     );
                     Err(Denial::by_rules(Some(unsure.rule), message))
                 }
-                None if is_gated => rule.apply(Effect::RequireApproval, None),
+                None if is_gated => rule
+                    .apply(Effect::RequireApproval, None)
+                    .map(|permit| Permit { is_sure: false, ..permit }),
                 None => unsure.rule.apply(Effect::RequireApproval, Some(unsure)),
             }
         }

@@ -1,5 +1,6 @@
 //! Rules: the first that matches decides, unless a stricter one above it is unsure.
 
+mod budget;
 mod decide;
 mod index;
 mod names;
@@ -8,6 +9,9 @@ mod selector;
 
 use std::sync::Arc;
 
+pub use budget::Per;
+pub(crate) use budget::{Budget, Charge};
+pub(super) use budget::{BudgetSection, Budgets};
 pub(super) use read::RuleSection;
 pub(super) use selector::{Name, Selector, fits};
 

@@ -1,13 +1,21 @@
 //! The model's tool calls.
 
-use super::{Answer, Ended, Model, Subject};
+use super::{Answer, Ended, Model, Stop};
 use crate::simulator::moves::{Ask, Report};
-use crate::simulator::rules::{CLAIM_WITHIN_MS, DENY_ABOVE, LEASE_MS, UNGATED_CLAIM_MS};
+use crate::simulator::rules::{CLAIM_WITHIN_MS, LEASE_MS, UNGATED_CLAIM_MS, WINDOW_MS};
 
 pub struct Call {
     pub ask: Ask,
+    /// What runs, which an edit may have changed.
+    pub amount: u64,
     pub status: &'static str,
-    gate: Option<usize>,
+    pub(super) gate: Option<usize>,
+    pub(super) stops_ahead: Vec<Stop>,
+    pub(super) rests_on: Option<usize>,
+    /// When it stops counting against the budget, once it has been claimed.
+    pub(super) counts_until_ms: u64,
+    pub(super) is_counted: bool,
+    is_observed: bool,
     /// When an approval or a lease runs out.
     until_ms: u64,
     was_unknown: bool,
@@ -15,7 +23,7 @@ pub struct Call {
 }
 
 impl Call {
-    fn is_unclaimed(&self) -> bool {
+    pub(super) fn is_unclaimed(&self) -> bool {
         matches!(self.status, "pending_approval" | "approved")
     }
 
@@ -36,8 +44,11 @@ impl Model {
 
     /// A write like this one that may have happened.
     fn unknown_twin(&self, ask: Ask) -> Option<usize> {
-        let is_twin = |call: &Call| Ask { key: ask.key, ..call.ask } == ask;
-        self.calls.iter().position(|call| ask.is_write && call.status == "unknown" && is_twin(call))
+        self.calls.iter().position(|call| {
+            let blocks = call.status == "unknown" && call.ask.is_write && !call.is_observed;
+            let has_amount = [call.ask.amount, call.amount].contains(&ask.amount);
+            blocks && ask.is_write && call.ask.agent == ask.agent && has_amount
+        })
     }
 
     pub(super) fn submit(&mut self, ask: Ask) -> usize {
@@ -49,17 +60,33 @@ impl Model {
         if let Some(earlier) = recorded.or(self.unknown_twin(ask)).or(retried) {
             return earlier;
         }
-        let number = self.calls.len();
-        let (status, gate) = if self.agents_off.contains(ask.agent) || ask.amount > DENY_ABOVE {
-            ("denied", None)
-        } else if ask.amount > self.rules.approval_above {
-            ("pending_approval", Some(self.open(Subject::Call(number))))
-        } else {
-            ("approved", None)
+        let (number, is_on) = (self.calls.len(), !self.agents_off.contains(ask.agent));
+        let route = self.route(ask, None).filter(|_| is_on);
+        let mut call = Call {
+            ask,
+            amount: ask.amount,
+            status: "approved",
+            gate: None,
+            stops_ahead: Vec::new(),
+            rests_on: None,
+            counts_until_ms: 0,
+            is_counted: ask.is_write && route.is_some(),
+            is_observed: self.rules.observes,
+            until_ms: self.now_ms + UNGATED_CLAIM_MS,
+            was_unknown: false,
+            was_cancelled: false,
         };
-        let until_ms = self.now_ms + UNGATED_CLAIM_MS;
-        let (was_unknown, was_cancelled) = (false, false);
-        self.calls.push(Call { ask, status, gate, until_ms, was_unknown, was_cancelled });
+        match (route, self.precedent(ask)) {
+            _ if is_on && self.rules.observes => {}
+            (None, _) => call.status = "denied",
+            (Some(stops), Some((gate, until_ms))) if stops == [Stop::ROUTINE] => {
+                call.rests_on = Some(gate);
+                call.until_ms = until_ms.min(self.now_ms + CLAIM_WITHIN_MS);
+            }
+            (Some(stops), _) => call.stops_ahead = stops,
+        }
+        self.calls.push(call);
+        self.open_next_stop(number);
         number
     }
 
@@ -71,19 +98,23 @@ impl Model {
             Ended::Answered(_) | Ended::Withdrawn => "rejected",
             Ended::TimedOut => "expired",
         };
+        if call.status == "approved" {
+            self.open_next_stop(number);
+        }
     }
 
     pub(super) fn claim(&mut self, number: usize) -> Answer {
-        let Call { ask, status: "approved", .. } = self.calls[number] else {
+        let Call { ask, amount, status: "approved", .. } = self.calls[number] else {
             return self.status(number);
         };
-        if let Some(twin) = self.unknown_twin(ask) {
+        if let Some(twin) = self.unknown_twin(Ask { amount, ..ask }) {
             return self.status(twin);
         }
         self.calls[number].status = "running";
+        self.calls[number].counts_until_ms = self.now_ms + WINDOW_MS;
         self.claims.push(number);
         self.renew(number);
-        Answer::Claimed { number, amount: ask.amount }
+        Answer::Claimed { number, amount }
     }
 
     pub(super) fn renew(&mut self, number: usize) -> Answer {

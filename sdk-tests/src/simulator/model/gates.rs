@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Answer, Model};
-use crate::simulator::rules::{APPROVERS, REQUESTER, TIMEOUT_MS};
+use super::{Answer, Model, Precedent, Stop};
+use crate::simulator::moves::{Ask, Ballot};
+use crate::simulator::rules::{APPROVERS, REMEMBER_MS, REQUESTER, TIMEOUT_MS, TREASURER};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Subject {
-    Call(usize),
+    Call(usize, Stop),
     Action,
     Step { run: u8 },
 }
@@ -22,8 +23,8 @@ pub(super) enum Ended {
 pub struct Gate {
     pub(super) subject: Subject,
     pub(super) deadline_ms: u64,
-    /// Each person's latest choice, by their name in lower case.
-    votes: BTreeMap<String, &'static str>,
+    /// Each person's latest, by their name in lower case.
+    votes: BTreeMap<String, Ballot>,
     ended: Option<Ended>,
 }
 
@@ -32,16 +33,36 @@ impl Gate {
         self.ended.is_none()
     }
 
-    fn refusal(&self, person: &str, choice: &str) -> Option<&'static str> {
-        let is_party = match self.subject {
-            Subject::Step { .. } => return None,
-            Subject::Call(_) => true,
-            Subject::Action => choice == "approve",
-        };
-        if is_party && person.eq_ignore_ascii_case(REQUESTER) {
-            return Some("self_approval_forbidden");
-        }
-        (!APPROVERS.contains(&person)).then_some("approver_mismatch")
+    /// The answer if this person's ballot is not to be counted.
+    fn turn_away(&self, person: &str, ballot: Ballot) -> Option<Answer> {
+        let settled = |is_recorded| Answer::Voted { votes_needed: 0, is_recorded };
+        let is_step = matches!(self.subject, Subject::Step { .. });
+        let is_repeat = self.votes.get(&person.to_lowercase()) == Some(&ballot);
+        let is_party = person.eq_ignore_ascii_case(REQUESTER);
+        Some(Answer::Refused(match (self.ended, self.subject) {
+            _ if ballot == Ballot::Nonsense => "invalid_choice",
+            (Some(Ended::TimedOut), _) if is_step && ballot == Ballot::Reject => {
+                return Some(settled(false));
+            }
+            (Some(Ended::TimedOut), _) => "expired",
+            (Some(Ended::Answered(choice)), _) if choice == ballot.choice() && is_repeat => {
+                return Some(settled(true));
+            }
+            (Some(_), _) => "already_settled",
+            (_, Subject::Call(..)) if is_party => "self_approval_forbidden",
+            (_, Subject::Action) if is_party && ballot != Ballot::Reject => {
+                "self_approval_forbidden"
+            }
+            (_, Subject::Call(_, Stop::Treasury)) if person != TREASURER => "approver_mismatch",
+            (_, Subject::Action | Subject::Call(_, Stop::Finance { .. }))
+                if !APPROVERS.contains(&person) =>
+            {
+                "approver_mismatch"
+            }
+            (_, Subject::Call(_, Stop::ROUTINE)) => return None,
+            _ if ballot == Ballot::Remember => "remember_not_allowed",
+            _ => return None,
+        }))
     }
 }
 
@@ -62,38 +83,65 @@ impl Model {
 
     pub(super) fn settle(&mut self, number: usize, ended: Ended) {
         self.gates[number].ended = Some(ended);
-        if let Subject::Call(call) = self.gates[number].subject {
+        if let Subject::Call(call, _) = self.gates[number].subject {
             self.settle_call(call, ended);
         }
     }
 
-    pub(super) fn decide(&mut self, number: usize, person: &str, choice: &'static str) -> Answer {
+    pub(super) fn decide(&mut self, number: usize, person: &str, ballot: Ballot) -> Answer {
         let subject = self.gates[number].subject;
         self.expire(|other| other == subject);
-        let (gate, voter) = (&mut self.gates[number], person.to_lowercase());
-        let settled = |is_recorded| Answer::Voted { votes_needed: 0, is_recorded };
-        let is_default = matches!(subject, Subject::Step { .. }) && choice == "reject";
-        match gate.ended {
-            _ if choice == "maybe" => return Answer::Refused("invalid_choice"),
-            Some(Ended::TimedOut) if is_default => return settled(false),
-            Some(Ended::TimedOut) => return Answer::Refused("expired"),
-            Some(Ended::Answered(answer))
-                if answer == choice && gate.votes.get(&voter) == Some(&choice) =>
-            {
-                return settled(true);
+        if let Some(answer) = self.gates[number].turn_away(person, ballot) {
+            return answer;
+        }
+        match (ballot, subject) {
+            (Ballot::Edit(amount), Subject::Call(call, _)) if amount == self.calls[call].amount => {
             }
-            Some(_) => return Answer::Refused("already_settled"),
-            None => {}
+            (Ballot::Edit(amount), Subject::Call(call, Stop::Finance { .. })) => {
+                return self.edit(number, call, person, amount);
+            }
+            (Ballot::Edit(_), _) => return Answer::Refused("edit_not_allowed"),
+            _ => {}
         }
-        if let Some(code) = gate.refusal(person, choice) {
-            return Answer::Refused(code);
-        }
-        gate.votes.insert(voter, choice);
-        let needs_quorum = matches!(subject, Subject::Call(_)) && choice == "approve";
-        let votes_needed = if needs_quorum { self.rules.quorum - gate.votes.len() } else { 0 };
+        let votes = &mut self.gates[number].votes;
+        votes.insert(person.to_lowercase(), ballot);
+        let has_quorum = matches!(subject, Subject::Call(_, Stop::Finance { .. }));
+        let votes_needed = if has_quorum && ballot != Ballot::Reject {
+            self.rules.quorum - votes.len()
+        } else {
+            0
+        };
         if votes_needed == 0 {
-            self.settle(number, Ended::Answered(choice));
+            if let Subject::Call(call, _) = subject
+                && votes.values().all(|cast| *cast == Ballot::Remember)
+            {
+                let ask = Ask { amount: self.calls[call].amount, ..self.calls[call].ask };
+                self.precedents.push(Precedent {
+                    gate: number,
+                    until_ms: self.now_ms + REMEMBER_MS,
+                    ask,
+                });
+            }
+            self.settle(number, Ended::Answered(ballot.choice()));
         }
         Answer::Voted { votes_needed, is_recorded: true }
+    }
+
+    fn edit(&mut self, number: usize, call: usize, person: &str, amount: u64) -> Answer {
+        let Some(mut stops) = self.route(Ask { amount, ..self.calls[call].ask }, Some(call)) else {
+            return Answer::Refused("edit_denied");
+        };
+        let is_same_gate = matches!(stops.first(), Some(Stop::Finance { .. }));
+        if is_same_gate && self.rules.quorum == 1 {
+            stops.remove(0);
+        }
+        (self.calls[call].amount, self.calls[call].stops_ahead) = (amount, stops);
+        self.gates[number].votes = [(person.to_lowercase(), Ballot::Edit(amount))].into();
+        self.settle(number, Ended::Answered("approve"));
+        if is_same_gate && self.rules.quorum > 1 {
+            let successor = self.gates.len() - 1;
+            self.gates[successor].votes.insert(person.to_lowercase(), Ballot::Approve);
+        }
+        Answer::Voted { votes_needed: 0, is_recorded: true }
     }
 }

@@ -2,12 +2,14 @@
 
 mod calls;
 mod gates;
+mod routes;
 
 use std::collections::BTreeSet;
 
 pub use calls::Call;
 pub use gates::Gate;
 use gates::{Ended, Subject};
+use routes::{Precedent, Stop};
 
 use super::moves::Move;
 use super::rules::Rules;
@@ -44,17 +46,18 @@ pub struct Model {
     pub gates: Vec<Gate>,
     /// The calls that have been claimed.
     pub claims: Vec<usize>,
+    pub precedents: Vec<Precedent>,
     agents_off: BTreeSet<&'static str>,
 }
 
 impl Model {
     pub fn new(rules: Rules, now_ms: u64) -> Self {
-        let (calls, gates, claims, agents_off) = Default::default();
-        Self { now_ms, rules, calls, gates, claims, agents_off }
+        let (calls, gates, claims, precedents, agents_off) = Default::default();
+        Self { now_ms, rules, calls, gates, claims, precedents, agents_off }
     }
 
     pub fn play(&mut self, next: Move) -> Answer {
-        if let Move::MoveClock { by_ms } = next {
+        if let Move::ShiftClock { by_ms } = next {
             self.now_ms = self.now_ms.saturating_add_signed(by_ms);
             return Answer::Done;
         }
@@ -73,11 +76,14 @@ impl Model {
             Move::Complete(call, report) => self.complete(call, report),
             Move::Reconcile { call, succeeded } => self.reconcile(call, succeeded),
             Move::Cancel(call) => self.cancel(call),
-            Move::Decide { gate, person, choice } => self.decide(gate, person, choice),
+            Move::Decide { gate, person, ballot } => self.decide(gate, person, ballot),
+            Move::Revoke(gate) => self.revoke(gate),
+            Move::Evaluate if self.rules.observes => Answer::Done,
             Move::Evaluate => Answer::Gate { number: self.open(Subject::Action), is_open: true },
             Move::OpenGate { run } => self.open_step(run),
             Move::SetRules(rules) => {
                 let is_new = std::mem::replace(&mut self.rules, rules) != rules;
+                self.precedents.retain(|_| !is_new);
                 self.withdraw_all(|_| is_new)
             }
             Move::SetEnabled { agent, enabled } => {
@@ -85,10 +91,11 @@ impl Model {
                     self.agents_off.remove(agent);
                 } else {
                     self.agents_off.insert(agent);
+                    self.precedents.retain(|precedent| precedent.ask.agent != agent);
                 }
                 self.withdraw_all(|call| !enabled && call.ask.agent == agent)
             }
-            Move::Sweep | Move::Restore | Move::MoveClock { .. } => {
+            Move::Sweep | Move::Restore | Move::ShiftClock { .. } => {
                 self.expire(|_| true);
                 if matches!(next, Move::Restore) {
                     self.lose_claims();

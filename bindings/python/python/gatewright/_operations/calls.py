@@ -7,7 +7,17 @@ from gatewright._errors import GatewrightError
 from gatewright._guard import Runner
 from gatewright._handle import Handle
 from gatewright._record import arguments
-from gatewright.types import Claimed, ExecutionEntry, Finding, Jwk, Origin, Outcome, Status, _Engine
+from gatewright.types import (
+    BudgetEntry,
+    Claimed,
+    ExecutionEntry,
+    Finding,
+    Jwk,
+    Origin,
+    Outcome,
+    Status,
+    _Engine,
+)
 
 Tool = Callable[[dict[str, Any]], object] | Callable[..., Outcome[Any] | Awaitable[Outcome[Any]]]
 """A function of the canonical arguments, or one that `guard` has wrapped."""
@@ -130,3 +140,9 @@ class CallOperations(Handle):
     ) -> Outcome[Any]:
         """Records what really became of a call that is `unknown`."""
         return await self._session.ask(_Engine.reconcile, locals(), ("result", result))
+
+    async def budgets(
+        self, *, agent: str | None = None, on_behalf_of: str | None = None
+    ) -> list[BudgetEntry]:
+        """What is left of the overall budgets, and of those of this agent and this person."""
+        return await self._session.ask(_Engine.budgets, locals())

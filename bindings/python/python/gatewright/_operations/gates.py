@@ -10,6 +10,8 @@ from gatewright.types import (
     GatingEvaluateResult,
     GatingPendingEntry,
     Origin,
+    RememberedApproval,
+    Revoked,
     SweepReport,
     _Engine,
 )
@@ -44,11 +46,14 @@ class GateOperations(Handle):
         approver_id: str,
         reason: str | None = None,
         groups: Sequence[str] | None = None,
+        args: object = None,
+        remember_seconds: int | None = None,
     ) -> GatingDecideResult:
         """Records a person's answer: `approve`, `reject`, `escalate` or one of a step's choices.
 
         You authenticate `approver_id` and their `groups`. A refused decision raises
-        `GatewrightError` and changes nothing.
+        `GatewrightError` and changes nothing. Where the gate permits, an approval may give edited
+        `args`, or stand for later calls for `remember_seconds`.
         """
         return await self._session.ask(_Engine.decide, locals())
 
@@ -57,6 +62,16 @@ class GateOperations(Handle):
     ) -> GateState:
         """Closes an open gate with no answer."""
         return await self._session.ask(_Engine.cancel_gate, locals())
+
+    async def remembered(self, *, agent: str | None = None) -> list[RememberedApproval]:
+        """The approvals that also stand for later calls."""
+        return await self._session.ask(_Engine.remembered, locals())
+
+    async def revoke(
+        self, pending_id: str, *, by: str | None = None, reason: str | None = None
+    ) -> Revoked:
+        """Ends the approval remembered from a gate, and the unclaimed calls that rest on it."""
+        return await self._session.ask(_Engine.revoke, locals())
 
     async def evaluate(
         self,

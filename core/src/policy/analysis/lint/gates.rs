@@ -19,7 +19,9 @@ impl Policy {
         let contents = &self.contents;
         let gated =
             || contents.rules.list.iter().filter_map(|rule| Some((rule, rule.gate.as_ref()?)));
-        let used: BTreeSet<_> = gated().map(|(_, gate)| &gate.name.text).collect();
+        let of_budgets = || contents.budgets.list.iter().filter_map(|budget| budget.gate.as_ref());
+        let in_use = || gated().map(|(_, gate)| gate).chain(of_budgets());
+        let used: BTreeSet<_> = in_use().map(|gate| &gate.name.text).collect();
         for gate in contents.gates.named.values().filter(|gate| !used.contains(&gate.name.text)) {
             let message = format!(
                 "no rule uses the gate {}; name it in a rule's `gate`, or remove it",
@@ -28,7 +30,7 @@ impl Policy {
             reader.warn(Code::UnusedGate, &gate.name, message);
         }
 
-        let inline = gated().map(|(_, gate)| gate).filter(|gate| gate.name.text.is_empty());
+        let inline = in_use().filter(|gate| gate.name.text.is_empty());
         let of_steps = contents.steps.values().filter_map(|step| step.gate.as_ref());
         for gate in contents.gates.named.values().chain(inline).map(Arc::as_ref).chain(of_steps) {
             let quorum = gate.settings.quorum;

@@ -11,7 +11,7 @@ use crate::text::{quoted, suggestion};
 
 impl Policy {
     pub(super) fn find_type_mismatches(&self, reader: &mut Reader) {
-        self.visit_rules_with_schemas(|rule, schemas| {
+        self.visit_rules_with_schemas(&self.contents.rules, |rule, schemas| {
             for field in rule
                 .when
                 .iter()
