@@ -7,6 +7,16 @@ use gatewright::policy::DenialCode;
 use gatewright::{ErrorCode, Keyword};
 use sdk_tests::{IN_MEMORY, cases};
 
+fn codes() -> impl Iterator<Item = &'static str> {
+    ErrorCode::words().chain(DenialCode::words()).chain(Cause::words())
+}
+
+#[test]
+fn the_manual_explains_every_code() {
+    let words: BTreeSet<_> = include_str!("../../docs/errors.md").split('`').collect();
+    assert_eq!(Vec::from_iter(codes().filter(|code| !words.contains(code))), [""; 0]);
+}
+
 #[test]
 fn every_case_passes() {
     cases::assert_all_pass(IN_MEMORY, true);
@@ -32,11 +42,8 @@ fn every_code_event_and_operation_has_a_case() {
         "store_damaged",
         "internal",
     ];
-    let all = ErrorCode::words()
-        .chain(DenialCode::words())
-        .chain(Cause::words())
-        .chain(EventType::words());
-    let missing: Vec<_> = all
+    let missing: Vec<_> = codes()
+        .chain(EventType::words())
         .chain([Request::NAMES, PolicyRequest::NAMES, PureRequest::NAMES].concat())
         .filter(|word| !words.contains(word) && !elsewhere.contains(word))
         .collect();

@@ -60,8 +60,9 @@ def test_the_types_that_users_see():
     python("-m", "mypy", "bindings/python/tests/typed_usage.py")
 
 
-def test_the_docs(tmp_path):
-    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["python.md", "approvals.md"])
+def test_the_docs(tmp_path, name):
+    page = (ROOT / "docs" / name).read_text(encoding="utf-8")
     [policy], code = (re.findall(f"```{it}\n(.*?)```", page, re.S) for it in ("yaml", "python"))
     (tmp_path / "policy.yaml").write_text(policy)
     (tmp_path / "page.py").write_text("\n".join([*code, "print('end')"]), encoding="utf-8")
