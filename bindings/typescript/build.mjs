@@ -55,11 +55,14 @@ function ensureWasmTarget() {
 
 /** Builds a crate and gives the path of its program or shared library. */
 function cargoBuild(crate, ...options) {
+  // Cargo picks features for the packages it is given, so only this shares its work with the tests.
+  const packages = dev && !options.includes("--target") ? ["--workspace"] : ["-p", crate];
   const format = "--message-format=json-render-diagnostics";
-  const lines = run("cargo", "build", "--locked", format, "-p", crate, ...options)
+  const built = run("cargo", "build", "--locked", format, ...packages, ...options)
     .trim()
-    .split("\n");
-  const built = lines.map((line) => JSON.parse(line)).findLast((message) => message.filenames);
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .find(({ filenames, target }) => filenames && target.name.replaceAll("_", "-") === crate);
   return built.executable ?? built.filenames.find((file) => /\.(so|dylib|dll|wasm)$/.test(file));
 }
 
@@ -144,4 +147,5 @@ if (addon) install(addon, `gatewright.${process.platform}-${process.arch}.node`)
 install(join(bound, "gatewright_bg.wasm"), "gatewright.wasm");
 declareTypes(tsc);
 await bundle(bound);
+run(process.execPath, join(here, "adapters/build.mjs"));
 run(process.execPath, vite, "build", "preview", "--logLevel", "warn");

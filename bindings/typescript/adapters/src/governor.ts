@@ -1,0 +1,103 @@
+/** Takes a framework's tool calls through the store. */
+
+import { type Call, type Gatewright, type Outcome, ToolError } from "gatewright";
+import { Recent } from "./recent.js";
+import {
+  type AdapterOptions,
+  checkOptions,
+  type FrameworkCall,
+  misuse,
+  nextAttempt,
+  toRequest,
+} from "./requests.js";
+import { type Answer, PAUSED, type Ran, toAnswer } from "./results.js";
+
+/** Runs the framework's tool with the checked arguments. */
+export type Perform<Output> = (args: unknown) => Promise<Ran<Output>>;
+
+const WAIT_FOR_WINNER_MS = 30_000;
+
+/** By store, since an application may govern its tools anew for each request. */
+const SCHEMAS = new WeakMap<Gatewright, Map<string, string>>();
+
+export class Governor<Source> {
+  readonly #gw: Gatewright;
+  readonly #options: AdapterOptions<Source>;
+  readonly #schemas: Map<string, string>;
+  /** The store never replays a denial, so asking twice would have it audited and counted twice. */
+  readonly #denials = new Recent<Call["idempotency_key"], { call: string; outcome: Outcome }>();
+
+  constructor(gw: Gatewright, options: AdapterOptions<Source>, ...required: "conversation"[]) {
+    if (typeof gw?.submit !== "function") throw misuse("expected `await Gatewright.open(…)` first");
+    checkOptions(options, ["agent", ...required]);
+    this.#gw = gw;
+    this.#options = options;
+    this.#schemas = SCHEMAS.get(gw) ?? new Map();
+    SCHEMAS.set(gw, this.#schemas);
+  }
+
+  call(source: Source, call: FrameworkCall): Call {
+    return toRequest(this.#options, source, call);
+  }
+
+  /** A description is left out, since rewording it would cancel the waiting calls. */
+  async register(name: string, schema: unknown): Promise<void> {
+    const text = JSON.stringify(schema);
+    if (this.#schemas.get(name) === text) return;
+    await this.#gw.registerTool({ name, input: JSON.parse(text) });
+    this.#schemas.set(name, text);
+  }
+
+  /** Serves a framework's approval callback. It grants nothing: only `run` does. */
+  async isWaiting(call: Call): Promise<boolean> {
+    this.#denials.delete(call.idempotency_key);
+    const outcome = await this.#gw.submit(call);
+    if (outcome.status === "denied") {
+      this.#denials.set(call.idempotency_key, { call: identify(call), outcome });
+    }
+    return outcome.status === "pending_approval";
+  }
+
+  /** Runs a call at most once, if the store says so, whatever the framework believes. */
+  async run<Output>(call: Call, perform: Perform<Output>): Promise<Answer<Output>> {
+    const denial = this.#denials.take(call.idempotency_key);
+    if (denial && denial.call === identify(call)) return { outcome: denial.outcome };
+    const answer = await this.#carryOut((tool) => this.#gw.run(call, tool), perform);
+    // A tool that paused is started again from the top, which takes a new execution.
+    const pausedBefore = answer.outcome.code === PAUSED && answer.own === undefined;
+    return pausedBefore && call.idempotency_key ? this.run(nextAttempt(call), perform) : answer;
+  }
+
+  resume<Output>(execution_id: string, perform: Perform<Output>): Promise<Answer<Output>> {
+    return this.#carryOut((tool) => this.#gw.resume(execution_id, tool), perform);
+  }
+
+  /** If another worker has claimed the call, that one's result is awaited. */
+  async settled(outcome: Outcome): Promise<Outcome> {
+    if (outcome.status !== "running") return outcome;
+    return this.#gw.wait(outcome.execution_id, WAIT_FOR_WINNER_MS);
+  }
+
+  async #carryOut<Output>(
+    claim: (tool: (args: unknown) => unknown) => Promise<Outcome>,
+    perform: Perform<Output>,
+  ): Promise<Answer<Output>> {
+    let ran: Ran<Output> | undefined;
+    const outcome = await claim(async (args) => {
+      ran = await perform(args).catch((error) => {
+        if (error instanceof ToolError) throw error;
+        return { error, own: () => raise(error) };
+      });
+      return "error" in ran ? raise(ran.error) : ran.value;
+    });
+    return toAnswer(await this.settled(outcome), ran);
+  }
+}
+
+function identify({ tool, args, agent, on_behalf_of }: Call): string {
+  return JSON.stringify([tool, args, agent, on_behalf_of]);
+}
+
+function raise(error: unknown): never {
+  throw error;
+}
