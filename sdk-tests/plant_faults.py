@@ -92,7 +92,7 @@ def is_caught(fault: Fault) -> bool:
 
 
 def main() -> None:
-    skipped = shutil.ignore_patterns(".*", "target", "node_modules")
+    skipped = shutil.ignore_patterns(".*", "target", "node_modules", "dist", "*.so")
     # Without their old times, so that Cargo builds again what an earlier run left planted.
     shutil.copytree(ROOT, COPY, ignore=skipped, copy_function=shutil.copy, dirs_exist_ok=True)
     if (run := simulate()).returncode != 0:

@@ -49,7 +49,7 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
 impl Source {
     pub fn read(path: &Path, limit: usize) -> Result<Self> {
         let (name, mut bytes) = (name_of(path), Vec::new());
-        let mut file = open(path)?.take(limit as u64 + 1);
+        let mut file = open(path)?.take((limit as u64).saturating_add(1));
         file.read_to_end(&mut bytes).map_err(|cause| unreadable(path, cause))?;
         if bytes.len() > limit {
             return Err(misuse(format!(

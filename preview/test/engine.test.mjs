@@ -16,7 +16,7 @@ const root = fileURLToPath(new URL("../..", import.meta.url));
 
 test("every case gives the bytes that Rust gave", { timeout: 900_000 }, async () => {
   const file = join(root, "target/sdk-tests/transcripts-browser.jsonl");
-  await promisify(execFile)("cargo", ["run", "--quiet", "-p", "sdk-tests", "--", file], {
+  await promisify(execFile)("cargo", ["run", "--quiet", "--bin", "sdk-tests", "--", file], {
     cwd: root,
   });
   const contents = `

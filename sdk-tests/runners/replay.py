@@ -1,6 +1,6 @@
 """Replays the Rust runner's transcripts through the public Python SDK, blocking and in asyncio.
 
-cargo run -p sdk-tests && python sdk-tests/runners/replay.py [TRANSCRIPTS]
+cargo run --bin sdk-tests && python sdk-tests/runners/replay.py [TRANSCRIPTS]
 """
 
 import asyncio

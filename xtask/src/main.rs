@@ -1,4 +1,4 @@
-//! `cargo run -p xtask -- types` writes the SDKs' types and the policy file's schema from the
+//! `cargo xtask types` writes the SDKs' types and the policy file's schema from the
 //! core's. With `--check`, it only says whether the committed files are current.
 
 mod python;
@@ -11,7 +11,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use gatewright_core::policy::Policy;
 
-const COMMAND: &str = "cargo run -p xtask -- types";
+const COMMAND: &str = "cargo xtask types";
 const LINE_WIDTH: usize = 100;
 
 fn main() -> Result<()> {

@@ -82,6 +82,6 @@ def test_an_example_prints_what_its_javascript_twin_does(name):
 def test_the_transcripts(tmp_path):
     transcripts = tmp_path / "transcripts.jsonl"
     subprocess.run(
-        ["cargo", "run", "-q", "-p", "sdk-tests", "--", transcripts], cwd=ROOT, check=True
+        ["cargo", "run", "-q", "--bin", "sdk-tests", "--", transcripts], cwd=ROOT, check=True
     )
     python("sdk-tests/runners/replay.py", transcripts)

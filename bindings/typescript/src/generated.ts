@@ -1,4 +1,4 @@
-// Generated from the core's types by `cargo run -p xtask -- types`. Do not edit.
+// Generated from the core's types by `cargo xtask types`. Do not edit.
 
 /** How a person was entitled to decide. */
 export type ApproverBinding = "principal" | "held";
@@ -31,6 +31,8 @@ export interface AuditDetail {
   on_behalf_of?: string | null;
   /** A SHA-256 value, written as 64 lowercase hex digits. */
   policy_version?: string | null;
+  /** What the arguments were before an edit. */
+  previous_fingerprint?: string | null;
   /** How many entries were pruned. */
   pruned?: number | null;
   reason?: string | null;
@@ -38,6 +40,8 @@ export interface AuditDetail {
   /** The status that a late report gave. */
   reported?: Status | null;
   requested_approver?: string | null;
+  /** The gate whose remembered approval let a call through. */
+  rests_on?: string | null;
   route_id?: string | null;
   rule?: string | null;
   run_id?: string | null;
@@ -45,6 +49,8 @@ export interface AuditDetail {
   /** A SHA-256 value, written as 64 lowercase hex digits. */
   tool_version?: string | null;
   topic?: string | null;
+  /** What would have happened, but for observe mode. */
+  would?: GatingOutcome | null;
 }
 
 /** Audit entries, oldest first. */
@@ -54,6 +60,21 @@ export interface AuditPage {
   next_cursor: string | null;
   /** The cursor's entry is not held, so entries may have been missed. The page begins with the oldest. */
   gap: boolean;
+}
+
+/** One allowance. Amounts are decimal text. */
+export interface BudgetEntry {
+  name: string;
+  per: Per;
+  window_seconds: number;
+  /** An amount that is not negative, in billionths. On the wire it is decimal text. */
+  max: string;
+  /** By calls that are waiting or approved. */
+  held: string;
+  /** Within the window, by calls that ran or may have. */
+  spent: string;
+  /** An amount that is not negative, in billionths. On the wire it is decimal text. */
+  remaining: string;
 }
 
 /** A call that the two policies decide differently. */
@@ -94,6 +115,7 @@ export type Cause =
   | "approval_rejected"
   | "approval_timeout"
   | "approval_expired"
+  | "approval_revoked"
   | "cancelled"
   | "policy_changed"
   | "tool_version_changed"
@@ -153,8 +175,12 @@ export interface Claimed {
   fingerprint: string | null;
   /** The id of the rule that decided. */
   rule: string | null;
-  /** How long after a `rate_limited` or `quota_exceeded` call another could pass. */
+  /** How long until a call that met a rate limit, the quota or a budget could pass. */
   retry_after_ms: number | null;
+  /** The arguments as an approver changed them, with `secret` fields masked. These are what runs. */
+  edited_args: unknown;
+  /** In observe mode, what would have happened. */
+  observed: Observation | null;
   /** What `complete`, `renew` and `grant` require. */
   token: string | null;
   /** The arguments that were checked, which are the ones to run. */
@@ -194,7 +220,8 @@ export type DenialCode =
   | "rate_limited"
   | "invalid_arguments"
   | "policy_denied"
-  | "stale_snapshot";
+  | "stale_snapshot"
+  | "budget_exceeded";
 
 /** One problem in a file. */
 export interface Diagnostic {
@@ -290,6 +317,9 @@ export type ErrorCode =
   | "self_approval_forbidden"
   | "approver_mismatch"
   | "no_escalation_route"
+  | "edit_not_allowed"
+  | "edit_denied"
+  | "remember_not_allowed"
   | "queue_full"
   | "unknown_step"
   | "run_aborted"
@@ -332,6 +362,8 @@ export type EventType =
   | "approval_notification"
   | "reminder_due"
   | "approval_decided"
+  | "arguments_edited"
+  | "approval_remembered"
   | "rejection_decided"
   | "escalation_decided"
   | "step_answered"
@@ -342,11 +374,14 @@ export type EventType =
   | "conflict_set"
   | "conflict_cleared"
   | "audit_pruned"
+  | "call_observed"
+  | "approval_reused"
   | "claim_refused"
   | "approval_lapsed"
   | "claim_lapsed"
   | "late_report"
   | "vote_recorded"
+  | "approval_revoked"
   | "timeout_fallback"
   | "gate_expired";
 
@@ -369,6 +404,9 @@ export interface ExecutionEntry {
   message: string | null;
   origin: Origin | null;
   rationale: string | null;
+  /** The gate whose remembered approval let the call through. */
+  rests_on: string | null;
+  observed: Observation | null;
   submitted_at_ms: number;
   ended_at_ms: number | null;
 }
@@ -413,6 +451,8 @@ export interface GateState {
   origin: Origin | null;
   /** The gate's question, with hidden characters escaped. */
   message: string | null;
+  /** Why a call waits: its rule's reason, any doubt, and the budgets that it would pass. */
+  note: string | null;
   choices: string[];
   /** The ids that may decide. If empty, anyone may who is not a party. */
   approvers: string[];
@@ -436,6 +476,14 @@ export interface GateState {
   /** A SHA-256 value, written as 64 lowercase hex digits. */
   fingerprint: string | null;
   rule: string | null;
+  /** An approver has changed the arguments. */
+  edited: boolean;
+  /** What an approver may change, such as `args.amount`; `args` is all of it. */
+  editable: string[];
+  /** The longest that an approval can be remembered for, if it can. */
+  remember_max_seconds: number | null;
+  /** What a later call must have the same, for a remembered approval to stand for it. */
+  remember_fields: string[];
   entity: string | null;
   topic: string | null;
   run_id: string | null;
@@ -491,7 +539,7 @@ export interface GatingDecideResult {
   outcome: GatingOutcome;
   decided_at_ms: number;
   reason: string | null;
-  /** The gate that took over, after an escalation. */
+  /** The gate that took over: after an escalation or an edit, or as the next that a call must pass. */
   next_pending_id: string | null;
   /** Why an approved action is still only a draft. */
   fallback_reason: Cause | null;
@@ -567,6 +615,8 @@ export interface GatingPendingEntry {
   origin: Origin | null;
   /** The gate's question, with hidden characters escaped. */
   message: string | null;
+  /** Why a call waits: its rule's reason, any doubt, and the budgets that it would pass. */
+  note: string | null;
   choices: string[];
   /** The ids that may decide. If empty, anyone may who is not a party. */
   approvers: string[];
@@ -590,6 +640,14 @@ export interface GatingPendingEntry {
   /** A SHA-256 value, written as 64 lowercase hex digits. */
   fingerprint: string | null;
   rule: string | null;
+  /** An approver has changed the arguments. */
+  edited: boolean;
+  /** What an approver may change, such as `args.amount`; `args` is all of it. */
+  editable: string[];
+  /** The longest that an approval can be remembered for, if it can. */
+  remember_max_seconds: number | null;
+  /** What a later call must have the same, for a remembered approval to stand for it. */
+  remember_fields: string[];
   entity: string | null;
   topic: string | null;
   run_id: string | null;
@@ -659,6 +717,14 @@ export interface Notification {
 /** Why people are told about a gate. */
 export type NotificationKind = "opened" | "escalated" | "reminder";
 
+/** What the policy would have done with a call, had it been enforced. */
+export interface Observation {
+  /** `allowed`, `pending_approval` or `denied`. */
+  would: GatingOutcome;
+  code: string | null;
+  message: string | null;
+}
+
 /** What happens to a step's gate when its time is up. */
 export type OnExpiry = "settle_default" | "abort";
 
@@ -689,9 +755,16 @@ export interface Outcome {
   fingerprint: string | null;
   /** The id of the rule that decided. */
   rule: string | null;
-  /** How long after a `rate_limited` or `quota_exceeded` call another could pass. */
+  /** How long until a call that met a rate limit, the quota or a budget could pass. */
   retry_after_ms: number | null;
+  /** The arguments as an approver changed them, with `secret` fields masked. These are what runs. */
+  edited_args: unknown;
+  /** In observe mode, what would have happened. */
+  observed: Observation | null;
 }
+
+/** Who shares one allowance of a budget. */
+export type Per = "overall" | "agent" | "person";
 
 /** A policy, and all that is needed to load it again. */
 export interface PolicyDescription {
@@ -719,6 +792,20 @@ export interface ProgressReport {
   retry_after_ms: number | null;
 }
 
+/** An approval that also stands for later calls. */
+export interface RememberedApproval {
+  /** The gate at which it was given. */
+  pending_id: string;
+  approvers: string[];
+  agent: string;
+  on_behalf_of: string | null;
+  tool: string;
+  rule: string | null;
+  /** What a later call must have, by path, with `secret` fields masked. */
+  values: unknown;
+  expires_at_ms: number;
+}
+
 /** A gate that is still waiting. */
 export interface Reminder {
   /** Which reminder this is, from 1. Of several that are due, only the last is given. */
@@ -728,6 +815,11 @@ export interface Reminder {
 
 /** What settled a gate. */
 export type ResolvedBy = "person" | "timeout" | "cancellation";
+
+/** An approval that is no longer remembered. */
+export interface Revoked {
+  cancelled: string[];
+}
 
 /** How much care an action needs. */
 export type RiskTier = "r0" | "r1" | "r2" | "r3";
@@ -766,7 +858,7 @@ export interface Settlement {
   resolution_message: string | null;
   /** The operation that carried out a step's expiry. */
   enacted_via: string | null;
-  /** The gate that took over, after an escalation. */
+  /** The gate that took over: after an escalation or an edit, or as the next that a call must pass. */
   next_pending_id: string | null;
   /** What each guard on a step's choice decided. */
   guards: GuardOutcome[];
@@ -905,6 +997,9 @@ export interface Vote {
   groups: string[];
   choice: string;
   reason: string | null;
+  /** The fingerprint of the arguments that they sent with it. */
+  edit: string | null;
+  remember_seconds: number | null;
   decided_at_ms: number;
 }
 
@@ -917,6 +1012,14 @@ export interface Audit {
   limit?: number | null | undefined;
   /** The origin identities that the viewer may see. Entries with no origin are always shown. */
   origins?: readonly string[] | null | undefined;
+}
+
+/** Asks what is left of each budget. */
+export interface Budgets {
+  /** Whose allowance to give, of a budget per agent. Without it, those are left out. */
+  agent?: string | null | undefined;
+  /** The same, for a budget per person. */
+  on_behalf_of?: string | null | undefined;
 }
 
 /** Ends a call that is waiting or approved, as `rejected`. */
@@ -973,9 +1076,13 @@ export interface Decide {
   approver_id: string;
   /** One of the gate's choices, or `escalate`. */
   decision: string;
+  /** With `approve`, all of the call's arguments as they should run. A secret may stay masked. */
+  args?: unknown;
   /** The person's groups, for the policy's `approvers` bindings. */
   groups?: readonly string[] | null | undefined;
   reason?: string | null | undefined;
+  /** With `approve`, how long the approval also stands for later calls of the same kind. */
+  remember_seconds?: number | null | undefined;
 }
 
 /** Asks what a policy was made from. */
@@ -1150,10 +1257,24 @@ export interface RecordNotification {
 /** Gives a tool its schema, kind and description, where the policy does not. */
 export type RegisterTool = ToolDefinitionInput;
 
+/** Lists the remembered approvals that are in force, oldest first. */
+export interface Remembered {
+  agent?: string | null | undefined;
+}
+
 /** Says that the claimer is still at work, which extends its lease. */
 export interface Renew {
   execution_id: string;
   token: string;
+}
+
+/** Ends a remembered approval, and the calls that rest on it and have not yet run. */
+export interface Revoke {
+  /** The gate at which the approval was given. */
+  pending_id: string;
+  /** Who revoked it, for the audit. */
+  by?: string | null | undefined;
+  reason?: string | null | undefined;
 }
 
 /** Runs a file of tests against a policy. */
@@ -1294,10 +1415,13 @@ export interface Operations {
   executions: { request: Executions; answer: ExecutionEntry[] };
   cancel: { request: Cancel; answer: Outcome };
   reconcile: { request: Reconcile; answer: Outcome };
+  budgets: { request: Budgets; answer: BudgetEntry[] };
   pending: { request: Pending; answer: GatingPendingEntry[] };
   gate: { request: GateById; answer: GateState };
   decide: { request: Decide; answer: GatingDecideResult };
   cancel_gate: { request: CancelGate; answer: GateState };
+  remembered: { request: Remembered; answer: RememberedApproval[] };
+  revoke: { request: Revoke; answer: Revoked };
   progress: { request: Progress; answer: ProgressReport };
   record_notification: { request: RecordNotification; answer: null };
   sweep: { request: Sweep; answer: SweepReport };

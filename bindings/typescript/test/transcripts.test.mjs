@@ -8,7 +8,7 @@ let transcripts;
 
 beforeAll(async () => {
   const file = join(root, "target/sdk-tests/transcripts-js.jsonl");
-  await output("cargo", ["run", "--quiet", "-p", "sdk-tests", "--", file]);
+  await output("cargo", ["run", "--quiet", "--bin", "sdk-tests", "--", file]);
   transcripts = readFileSync(file, "utf8");
   // Some cases have a notifier that fails.
   vi.spyOn(process, "emitWarning").mockImplementation(() => {});

@@ -1,10 +1,13 @@
 //! `approve`, `reject`, `escalate` and `answer`.
 
+use std::time::Duration;
+
 use clap::Args;
 use gatewright::gating::{Decide, GatingDecideResult};
 
 use super::show::settlement_fields;
 use crate::failure::{Exit, Result};
+use crate::files::json_option;
 use crate::output::{Table, Terminal, Text, Tone, counted, plain};
 use crate::store::{StoreOptions, gate_id};
 
@@ -35,15 +38,43 @@ pub struct Answer {
     pub decision: Decision,
 }
 
+#[derive(Args)]
+pub struct Approval {
+    #[command(flatten)]
+    decision: Decision,
+    /// All of the arguments as they should run, if the gate is editable: JSON or @FILE
+    #[arg(long, value_name = "JSON")]
+    args: Option<String>,
+    /// Have it stand for later calls too, if the gate permits: 90s, 10m or 1h
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    remember: Option<Duration>,
+}
+
+impl Approval {
+    pub fn run(self, terminal: &mut Terminal) -> Result {
+        let approval = Decide {
+            decision: "approve".to_owned(),
+            args: self.args.map(|json| json_option("--args", &json)).transpose()?,
+            remember_seconds: self.remember.map(|time| time.as_secs()),
+            ..Decide::default()
+        };
+        self.decision.send(approval, terminal)
+    }
+}
+
 impl Decision {
     pub fn run(self, choice: &str, terminal: &mut Terminal) -> Result {
+        self.send(Decide { decision: choice.to_owned(), ..Decide::default() }, terminal)
+    }
+
+    fn send(self, answer: Decide, terminal: &mut Terminal) -> Result {
         let gatewright = self.store.open()?;
         let result = gatewright.execute(Decide {
             pending_id: gate_id(&gatewright, &self.id)?,
             approver_id: self.approver,
-            decision: choice.to_owned(),
             reason: self.reason,
             groups: Some(self.groups),
+            ..answer
         })?;
         terminal.answer(&result, || lines(&result))?;
         Ok(Exit::Yes)

@@ -13,6 +13,7 @@ mod pending;
 mod policy;
 mod show;
 mod snapshot;
+mod standing;
 mod sweep;
 mod test;
 
@@ -55,13 +56,19 @@ pub enum Command {
     /// Show a gate or a call in full
     Show(show::Show),
     /// Approve a gate
-    Approve(decide::Decision),
+    Approve(decide::Approval),
     /// Reject a gate
     Reject(decide::Decision),
     /// Hand a gate on to the next approver
     Escalate(decide::Decision),
     /// Answer a gate with one of its choices
     Answer(decide::Answer),
+    /// List the approvals that stand for later calls
+    Remembered(standing::ListRemembered),
+    /// End a remembered approval
+    Revoke(standing::RevokeApproval),
+    /// Show what each budget has left
+    Budgets(standing::ListBudgets),
     /// List recorded calls
     Executions(executions::ListExecutions),
     /// Settle a call whose outcome is unknown
@@ -93,10 +100,13 @@ impl Command {
             Self::Policy(command) => command.run(terminal),
             Self::Pending(command) => command.run(terminal),
             Self::Show(command) => command.run(terminal),
-            Self::Approve(command) => command.run("approve", terminal),
+            Self::Approve(command) => command.run(terminal),
             Self::Reject(command) => command.run("reject", terminal),
             Self::Escalate(command) => command.run("escalate", terminal),
             Self::Answer(command) => command.decision.run(&command.choice, terminal),
+            Self::Remembered(command) => command.run(terminal),
+            Self::Revoke(command) => command.run(terminal),
+            Self::Budgets(command) => command.run(terminal),
             Self::Executions(command) => command.run(terminal),
             Self::Reconcile(command) => command.run(terminal),
             Self::Sweep(command) => command.run(terminal),

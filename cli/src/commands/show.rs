@@ -43,6 +43,7 @@ pub fn call_lines(call: &Outcome) -> Vec<Text> {
     table.field("rule", call.rule.as_ref());
     table.field("code", call.code.as_ref());
     table.field("message", call.message.as_ref());
+    table.fields("edited to", call.edited_args.iter().flat_map(|json| members(json.as_str())));
     table.fields("result", call.result.iter().flat_map(|json| members(json.as_str())));
     table.field("fingerprint", call.fingerprint);
     [vec![Tone::Strong.of(call.execution_id) + "  " + toned(call.status)], table.lines(2)].concat()
@@ -93,6 +94,8 @@ fn gate_lines(GateState { entry: gate, status, settlement }: &GateState) -> Vec<
     table.field("decider", Some(deciders(gate)));
     table.field("owner", gate.owner.as_ref());
     table.field("choices", Some(gate.choices.join(", ")));
+    table.fields("editable", gate.editable.iter().map(plain));
+    table.field("remember", gate.remember_max_seconds.map(|most| format!("for up to {most} s")));
     table.field("opened", Some(time(gate.created_at_ms)));
     table.field("due", gate.deadline_at_ms.map(time));
     table.field("on expiry", gate.on_expiry);

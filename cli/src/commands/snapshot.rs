@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use gatewright::limits::MAX_ENVELOPE_BYTES;
 use gatewright::snapshot::TakeSnapshot;
 use gatewright::{Gatewright, Options};
 use serde_json::json;
@@ -42,7 +41,8 @@ impl Snapshot {
             let place = self.store.options(|| {
                 Err(misuse("a snapshot is restored into a new store; name one with `--store`"))
             })?;
-            let source = Source::read(file, MAX_ENVELOPE_BYTES)?;
+            // Whatever could be exported must restore, so only memory limits it.
+            let source = Source::read(file, usize::MAX)?;
             let options = Options { snapshot: Some(source.text()?.to_owned()), ..place };
             Progress::during("Restoring", || Gatewright::open(options))?;
             let done = Tone::Good.of("Restored ") + &*source.name;

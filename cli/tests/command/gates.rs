@@ -61,6 +61,29 @@ fn a_gate_is_listed_shown_and_approved_by_its_short_id() {
 }
 
 #[test]
+fn an_approval_is_edited_or_remembered_and_budgets_show_what_is_left() {
+    let policy = "\
+rules: [{ tool: pay, effect: require_approval, gate: { editable: true, remember: { fields: [] } } }]
+budgets: { daily: { sum: args.amount, max: 100, window_seconds: 86400 } }";
+    let folder = Folder::with(&[("policy.yaml", policy), ("less.json", r#"{"amount": 7}"#)]);
+    let pay = |amount: u32| {
+        folder
+            .call("submit", json!({ "tool": "pay", "agent": "bot", "args": { "amount": amount } }))
+    };
+    let call = id(&pay(50), "execution_id");
+    folder.run(&format!("approve {call} --as ana --args @less.json")).shows(0, &["approved"]);
+    folder.run(&format!("show {call}")).shows(0, &["edited to", r#""amount": 7"#]);
+    folder.run("budgets").shows(0, &["daily", "93"]);
+
+    let gate = id(&pay(1), "pending_id");
+    folder.run(&format!("approve {gate} --as ana --remember 10m")).shows(0, &["approved"]);
+    folder.run("remembered").shows(0, &[&gate, "ana"]);
+    assert_eq!(pay(2)["status"], "approved");
+    folder.run(&format!("revoke {gate}")).shows(0, &["cancelled 1 call"]);
+    assert_eq!(pay(3)["status"], "pending_approval");
+}
+
+#[test]
 fn gates_are_escalated_rejected_counted_and_answered() {
     let folder = folder();
     let (gate, call) = submit(&folder, "pay", "a");

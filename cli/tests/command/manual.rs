@@ -1,4 +1,4 @@
-//! The sessions in the docs, each page's run in order in one folder.
+//! The commands in the docs, each page's run in order in one folder.
 //!
 //! In what a command prints, `…` stands for the rest of a line, or alone for any lines. A word with
 //! `5e1f` in it stands for an id, and later commands get the real one.
@@ -45,11 +45,22 @@ fn fits(printed: &[&str], promised: &[&str], ids: &mut Ids) -> bool {
 
 #[test]
 fn each_command_prints_what_the_manual_says() {
-    let page = std::fs::read_to_string(project("docs/cli.md")).unwrap();
+    play("docs/cli.md", &Folder::with(&[]));
+}
+
+#[test]
+fn a_store_is_deployed_and_moved_as_the_manual_says() {
+    let folder = Folder::with(&[]);
+    folder.run("init").shows(0, &["policy.yaml"]);
+    play("docs/stores.md", &folder);
+}
+
+fn play(page: &str, folder: &Folder) {
+    let page = std::fs::read_to_string(project(page)).unwrap();
     let blocks = page.split("```console").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let steps: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
     let path = format!("{}:/usr/bin:/bin", Path::new(PROGRAM).parent().unwrap().display());
-    let (folder, mut ids) = (Folder::with(&[]), Ids::new());
+    let mut ids = Ids::new();
     for step in &steps {
         let lines: Vec<_> = step.trim_end().lines().collect();
         // The longest first, since a short id is the end of a whole one.
@@ -66,5 +77,5 @@ fn each_command_prints_what_the_manual_says() {
             "$ {step}\n\nprinted:\n{printed}"
         );
     }
-    assert!(steps.len() > 10);
+    assert!(!steps.is_empty());
 }

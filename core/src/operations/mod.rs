@@ -1,7 +1,7 @@
 //! The one table of operations, which serves every binding, the command line and JSON-RPC.
 //!
 //! To add an operation: write its request and answer types beside a method of the same name on
-//! its target, add a line here, run `cargo run -p xtask -- types`, and give each SDK one method.
+//! its target, add a line here, run `cargo xtask types`, and give each SDK one method.
 
 mod authoring;
 mod message;

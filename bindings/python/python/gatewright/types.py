@@ -1,4 +1,4 @@
-# Generated from the core's types by `cargo run -p xtask -- types`. Do not edit.
+# Generated from the core's types by `cargo xtask types`. Do not edit.
 # ruff: noqa: E501, RUF012
 # fmt: off
 """The types of Gatewright's answers. Each has attributes, and `to_dict()`."""
@@ -47,6 +47,8 @@ class AuditDetail(Record):
     on_behalf_of: str | None = None
     policy_version: str | None = None
     """A SHA-256 value, written as 64 lowercase hex digits."""
+    previous_fingerprint: str | None = None
+    """What the arguments were before an edit."""
     pruned: int | None = None
     """How many entries were pruned."""
     reason: str | None = None
@@ -54,6 +56,8 @@ class AuditDetail(Record):
     reported: Status | None = None
     """The status that a late report gave."""
     requested_approver: str | None = None
+    rests_on: str | None = None
+    """The gate whose remembered approval let a call through."""
     route_id: str | None = None
     rule: str | None = None
     run_id: str | None = None
@@ -61,6 +65,8 @@ class AuditDetail(Record):
     tool_version: str | None = None
     """A SHA-256 value, written as 64 lowercase hex digits."""
     topic: str | None = None
+    would: GatingOutcome | None = None
+    """What would have happened, but for observe mode."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -115,6 +121,23 @@ class AuditPage(Record):
     """The cursor's entry is not held, so entries may have been missed. The page begins with the oldest."""
 
     _nested = {"entries": GatingAuditEntry}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class BudgetEntry(Record):
+    """One allowance. Amounts are decimal text."""
+
+    name: str
+    per: Per
+    window_seconds: int
+    max: str
+    """An amount that is not negative, in billionths. On the wire it is decimal text."""
+    held: str
+    """By calls that are waiting or approved."""
+    spent: str
+    """Within the window, by calls that ran or may have."""
+    remaining: str
+    """An amount that is not negative, in billionths. On the wire it is decimal text."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -184,6 +207,7 @@ Cause = Literal[
     "approval_rejected",
     "approval_timeout",
     "approval_expired",
+    "approval_revoked",
     "cancelled",
     "policy_changed",
     "tool_version_changed",
@@ -243,6 +267,16 @@ class InputError(Record):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
+class Observation(Record):
+    """What the policy would have done with a call, had it been enforced."""
+
+    would: GatingOutcome
+    """`allowed`, `pending_approval` or `denied`."""
+    code: str | None = None
+    message: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Claimed(Record):
     """The answer to a claim. Only the one caller that gets a `token` may run the call."""
 
@@ -264,7 +298,11 @@ class Claimed(Record):
     rule: str | None = None
     """The id of the rule that decided."""
     retry_after_ms: int | None = None
-    """How long after a `rate_limited` or `quota_exceeded` call another could pass."""
+    """How long until a call that met a rate limit, the quota or a budget could pass."""
+    edited_args: Any = None
+    """The arguments as an approver changed them, with `secret` fields masked. These are what runs."""
+    observed: Observation | None = None
+    """In observe mode, what would have happened."""
     token: str | None = None
     """What `complete`, `renew` and `grant` require."""
     args: Any = None
@@ -272,7 +310,7 @@ class Claimed(Record):
     renew_after_ms: int | None = None
     """How often to call `renew` while the tool runs."""
 
-    _nested = {"input_errors": InputError}
+    _nested = {"input_errors": InputError, "observed": Observation}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -312,6 +350,7 @@ DenialCode = Literal[
     "invalid_arguments",
     "policy_denied",
     "stale_snapshot",
+    "budget_exceeded",
 ]
 """Why a call is denied. These words are stable."""
 
@@ -417,6 +456,9 @@ ErrorCode = Literal[
     "self_approval_forbidden",
     "approver_mismatch",
     "no_escalation_route",
+    "edit_not_allowed",
+    "edit_denied",
+    "remember_not_allowed",
     "queue_full",
     "unknown_step",
     "run_aborted",
@@ -469,6 +511,8 @@ EventType = Literal[
     "approval_notification",
     "reminder_due",
     "approval_decided",
+    "arguments_edited",
+    "approval_remembered",
     "rejection_decided",
     "escalation_decided",
     "step_answered",
@@ -479,11 +523,14 @@ EventType = Literal[
     "conflict_set",
     "conflict_cleared",
     "audit_pruned",
+    "call_observed",
+    "approval_reused",
     "claim_refused",
     "approval_lapsed",
     "claim_lapsed",
     "late_report",
     "vote_recorded",
+    "approval_revoked",
     "timeout_fallback",
     "gate_expired",
 ]
@@ -511,10 +558,13 @@ class ExecutionEntry(Record):
     message: str | None = None
     origin: Origin | None = None
     rationale: str | None = None
+    rests_on: str | None = None
+    """The gate whose remembered approval let the call through."""
+    observed: Observation | None = None
     submitted_at_ms: int
     ended_at_ms: int | None = None
 
-    _nested = {"origin": Origin}
+    _nested = {"origin": Origin, "observed": Observation}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -591,6 +641,9 @@ class Vote(Record):
     groups: list[str]
     choice: str
     reason: str | None = None
+    edit: str | None = None
+    """The fingerprint of the arguments that they sent with it."""
+    remember_seconds: int | None = None
     decided_at_ms: int
 
 
@@ -623,7 +676,7 @@ class Settlement(Record):
     enacted_via: str | None = None
     """The operation that carried out a step's expiry."""
     next_pending_id: str | None = None
-    """The gate that took over, after an escalation."""
+    """The gate that took over: after an escalation or an edit, or as the next that a call must pass."""
     guards: list[GuardOutcome]
     """What each guard on a step's choice decided."""
 
@@ -660,6 +713,8 @@ class GateState(Record):
     origin: Origin | None = None
     message: str | None = None
     """The gate's question, with hidden characters escaped."""
+    note: str | None = None
+    """Why a call waits: its rule's reason, any doubt, and the budgets that it would pass."""
     choices: list[str]
     approvers: list[str]
     """The ids that may decide. If empty, anyone may who is not a party."""
@@ -683,6 +738,14 @@ class GateState(Record):
     fingerprint: str | None = None
     """A SHA-256 value, written as 64 lowercase hex digits."""
     rule: str | None = None
+    edited: bool
+    """An approver has changed the arguments."""
+    editable: list[str]
+    """What an approver may change, such as `args.amount`; `args` is all of it."""
+    remember_max_seconds: int | None = None
+    """The longest that an approval can be remembered for, if it can."""
+    remember_fields: list[str]
+    """What a later call must have the same, for a remembered approval to stand for it."""
     entity: str | None = None
     topic: str | None = None
     run_id: str | None = None
@@ -717,7 +780,7 @@ class GatingDecideResult(Record):
     decided_at_ms: int
     reason: str | None = None
     next_pending_id: str | None = None
-    """The gate that took over, after an escalation."""
+    """The gate that took over: after an escalation or an edit, or as the next that a call must pass."""
     fallback_reason: Cause | None = None
     """Why an approved action is still only a draft."""
     votes_needed: int
@@ -800,6 +863,8 @@ class GatingPendingEntry(Record):
     origin: Origin | None = None
     message: str | None = None
     """The gate's question, with hidden characters escaped."""
+    note: str | None = None
+    """Why a call waits: its rule's reason, any doubt, and the budgets that it would pass."""
     choices: list[str]
     approvers: list[str]
     """The ids that may decide. If empty, anyone may who is not a party."""
@@ -823,6 +888,14 @@ class GatingPendingEntry(Record):
     fingerprint: str | None = None
     """A SHA-256 value, written as 64 lowercase hex digits."""
     rule: str | None = None
+    edited: bool
+    """An approver has changed the arguments."""
+    editable: list[str]
+    """What an approver may change, such as `args.amount`; `args` is all of it."""
+    remember_max_seconds: int | None = None
+    """The longest that an approval can be remembered for, if it can."""
+    remember_fields: list[str]
+    """What a later call must have the same, for a remembered approval to stand for it."""
     entity: str | None = None
     topic: str | None = None
     run_id: str | None = None
@@ -915,9 +988,17 @@ class Outcome(Record, Generic[T_co]):
     rule: str | None = None
     """The id of the rule that decided."""
     retry_after_ms: int | None = None
-    """How long after a `rate_limited` or `quota_exceeded` call another could pass."""
+    """How long until a call that met a rate limit, the quota or a budget could pass."""
+    edited_args: Any = None
+    """The arguments as an approver changed them, with `secret` fields masked. These are what runs."""
+    observed: Observation | None = None
+    """In observe mode, what would have happened."""
 
-    _nested = {"input_errors": InputError}
+    _nested = {"input_errors": InputError, "observed": Observation}
+
+
+Per = Literal["overall", "agent", "person"]
+"""Who shares one allowance of a budget."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -972,6 +1053,22 @@ class ProgressReport(Record):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
+class RememberedApproval(Record):
+    """An approval that also stands for later calls."""
+
+    pending_id: str
+    """The gate at which it was given."""
+    approvers: list[str]
+    agent: str
+    on_behalf_of: str | None = None
+    tool: str
+    rule: str | None = None
+    values: Any = None
+    """What a later call must have, by path, with `secret` fields masked."""
+    expires_at_ms: int
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Reminder(Record):
     """A gate that is still waiting."""
 
@@ -984,6 +1081,13 @@ class Reminder(Record):
 
 ResolvedBy = Literal["person", "timeout", "cancellation"]
 """What settled a gate."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Revoked(Record):
+    """An approval that is no longer remembered."""
+
+    cancelled: list[str]
 
 
 RiskTier = Literal["r0", "r1", "r2", "r3"]
@@ -1133,10 +1237,13 @@ class _Engine:
     executions: Operation[list[ExecutionEntry]] = Operation("executions", "after_execution_id agent limit status", ExecutionEntry)
     cancel: Operation[Outcome[Any]] = Operation("cancel", "execution_id by reason", Outcome)
     reconcile: Operation[Outcome[Any]] = Operation("reconcile", "execution_id status by reason result", Outcome)
+    budgets: Operation[list[BudgetEntry]] = Operation("budgets", "agent on_behalf_of", BudgetEntry)
     pending: Operation[list[GatingPendingEntry]] = Operation("pending", "after_pending_id limit origins", GatingPendingEntry)
     gate: Operation[GateState] = Operation("gate", "pending_id", GateState)
-    decide: Operation[GatingDecideResult] = Operation("decide", "pending_id approver_id decision groups reason", GatingDecideResult)
+    decide: Operation[GatingDecideResult] = Operation("decide", "pending_id approver_id decision args groups reason remember_seconds", GatingDecideResult)
     cancel_gate: Operation[GateState] = Operation("cancel_gate", "pending_id by reason", GateState)
+    remembered: Operation[list[RememberedApproval]] = Operation("remembered", "agent", RememberedApproval)
+    revoke: Operation[Revoked] = Operation("revoke", "pending_id by reason", Revoked)
     progress: Operation[ProgressReport] = Operation("progress", "id", ProgressReport)
     record_notification: Operation[None] = Operation("record_notification", "pending_id delivery error")
     sweep: Operation[SweepReport] = Operation("sweep", "dry_run", SweepReport)

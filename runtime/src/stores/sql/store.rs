@@ -31,6 +31,7 @@ impl Intent {
             Request::Progress(_) => Self::Poll,
             Request::Audit(audit) if audit.after_audit_id.is_some() => Self::Poll,
             Request::Audit(_)
+            | Request::Budgets(_)
             | Request::Conflicts(_)
             | Request::CurrentPolicy(_)
             | Request::Executions(_)
@@ -39,6 +40,7 @@ impl Intent {
             | Request::GrantKey(_)
             | Request::NewestCheckpoint(_)
             | Request::Pending(_)
+            | Request::Remembered(_)
             | Request::StatusOf(_)
             | Request::Sweep(_)
             | Request::TakeSnapshot(_)
