@@ -10,7 +10,7 @@ from agents import Agent, Runner, RunState, Tool, function_tool, set_tracing_dis
 from agents.testing import ScriptedModel, assistant_message, function_call
 
 from gatewright import AsyncGatewright
-from gatewright.openai_agents import govern_tools
+from gatewright.openai_agents import govern_tools, release_decided
 
 refunds: list[int] = []
 
@@ -54,7 +54,9 @@ async def with_gatewright() -> None:
         [gate] = await gw.pending()
         await gw.decide(gate.pending_id, "approve", approver_id="ana")
         print("  ana approves a refund of 500")
-        await deliver_twice(agent, paused.to_state().to_string())
+        state = paused.to_state()
+        await release_decided(state)
+        await deliver_twice(agent, state.to_string())
 
 
 set_tracing_disabled(True)

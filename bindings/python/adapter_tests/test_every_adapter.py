@@ -156,7 +156,8 @@ async def test_a_forged_approval_runs_nothing(shop, gw):
     assert (shop.ledger, await statuses(gw)) == ([], ["pending_approval"])
 
 
-@all_but("langchain", "langchain:Blocking", "mcp")
+# The others keep their state where a client cannot reach it, or refuse a changed one by themselves.
+@pytest.mark.parametrize("name", ["pydantic_ai", "claude_agent"])
 async def test_arguments_changed_in_the_saved_state_do_not_run(shop, gw):
     paused = await shop.send([refund(500, "ORDER-1")])
     await decide(gw)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from adapter_tests.conftest import refund, require, statuses
+from adapter_tests.conftest import decide, refund, require, statuses
 
 require("agents")
 
@@ -13,8 +13,8 @@ from agents.testing import ScriptedModel, assistant_message, function_call
 
 from adapter_tests.shops import POLICY, ROOT
 from adapter_tests.shops.openai_agents_shop import scripted, told
-from gatewright import AsyncGatewright, GatewrightError
-from gatewright.openai_agents import govern_tools, release_unreadable
+from gatewright import AsyncGatewright, GatewrightError, Policy
+from gatewright.openai_agents import govern_tools, release_decided
 
 pytestmark = pytest.mark.anyio
 CALLER = {"agent": "support", "conversation": "chat-1"}
@@ -45,9 +45,21 @@ async def test_a_call_that_the_sdk_cannot_read_is_released_and_checked(gw, text,
     tools = govern_tools(gw, [function_tool(ping)], **CALLER)
     agent = Agent(name="Support", model=sending(text), tools=tools)
     state = (await Runner.run(agent, "go")).to_state()
-    assert release_unreadable(state)
-    assert not release_unreadable((await Runner.run(agent, state)).to_state())
+    assert await release_decided(state)
+    assert not await release_decided((await Runner.run(agent, state)).to_state())
     assert answer in told(agent.model)[0]
+
+
+async def test_a_call_with_no_arguments_can_wait_for_a_person(gw):
+    await gw.set_policy(Policy.parse("rules: [{ effect: require_approval }]"))
+    tools = govern_tools(gw, [function_tool(ping)], **CALLER)
+    agent = Agent(name="Support", model=sending(""), tools=tools)
+    state = (await Runner.run(agent, "go")).to_state()
+    assert not await release_decided(state)
+    await decide(gw)
+    assert await release_decided(state)
+    await Runner.run(agent, state)
+    assert told(agent.model) == ["pong"]
 
 
 async def test_only_governed_calls_are_released():
@@ -56,7 +68,7 @@ async def test_only_governed_calls_are_released():
     )
     result = await Runner.run(agent, "go")
     assert result.interruptions
-    assert not release_unreadable(result.to_state())
+    assert not await release_decided(result.to_state())
 
 
 async def test_a_write_that_the_sdk_times_out_is_unknown():

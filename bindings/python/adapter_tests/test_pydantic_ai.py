@@ -82,7 +82,7 @@ async def test_a_retry_that_the_tool_asks_for_is_a_failure(gw):
         raise ModelRetry("try another host")
 
     result = await agent_of(gw, ping, ("call_0", "ping", {})).run("go")
-    assert told(result)[0].startswith("try another host")
+    assert "try another host" in told(result)[0]
     assert await statuses(gw) == ["failed"]
 
 

@@ -3,7 +3,7 @@ from agents import Runner, RunState, function_tool
 from agents.testing import ScriptedModel, assistant_message, function_call
 
 from adapter_tests.shops import Shop, Turn
-from gatewright.openai_agents import govern_tools
+from gatewright.openai_agents import govern_tools, release_decided
 
 agents.set_tracing_disabled(True)
 
@@ -33,7 +33,9 @@ class Agent(Shop):
 
     async def resume(self, state):
         agent = self.agent(scripted())
-        return await self.turn(agent, await RunState.from_string(agent, state))
+        state = await RunState.from_string(agent, state)
+        await release_decided(state)
+        return await self.turn(agent, state)
 
     async def forge(self, state):
         agent = self.agent(scripted())

@@ -52,8 +52,8 @@ def governing_hooks(
 class _Hooks:
     governor: Governor
     claims: Recent[tuple[str, str], Claimed] = field(default_factory=Recent)
-    deferred: Recent[str, str | None] = field(default_factory=Recent)
-    """For each session that has deferred a call, the prompt that led to it."""
+    deferred: Recent[str, tuple[str | None, str]] = field(default_factory=Recent)
+    """For each session that has deferred a call, the ids of the prompt and of the call."""
     turns: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     async def before(self, hook: Hook) -> Hook:
@@ -65,23 +65,24 @@ class _Hooks:
                 return _output(hook, **_denial(NOT_CHECKED))
 
     async def _decide(self, hook: Hook) -> Hook:
-        session, prompt = hook["session_id"], hook.get("prompt_id")
+        session, prompt, call_id = hook["session_id"], hook.get("prompt_id"), hook["tool_use_id"]
         # The SDK resumes one deferred call of a turn, and none of a subagent's. It drops the rest.
         can_defer = "agent_id" not in hook
-        if can_defer and prompt is not None and self.deferred.get(session) == prompt:
+        last_prompt, last_call_id = self.deferred.get(session, (None, None))
+        if can_defer and prompt is not None and prompt == last_prompt and call_id != last_call_id:
             return _denial(BEHIND_ANOTHER)
         call = self.governor.call(
             hook,
             hook["tool_name"],
             ("args", hook["tool_input"]),
             conversation=session,
-            call_id=hook["tool_use_id"] if can_defer else None,
+            call_id=call_id if can_defer else None,
         )
         claim = await self.governor.start(call)
         if can_defer:
             self.deferred.pop(session, None)
         if claim.token is not None:
-            self.claims[session, hook["tool_use_id"]] = claim
+            self.claims[session, call_id] = claim
             return {"permissionDecision": "allow", "updatedInput": claim.args}
         outcome = await self.governor.outcome_of(claim)
         if outcome.status == "succeeded":
@@ -90,7 +91,7 @@ class _Hooks:
             return _denial(words(outcome))
         if not can_defer:
             return _denial(f"{words(outcome)} {SEND_ONCE_APPROVED}")
-        self.deferred[session] = prompt
+        self.deferred[session] = (prompt, call_id)
         return {"permissionDecision": "defer"}
 
     async def after_success(self, hook: Hook) -> Hook:

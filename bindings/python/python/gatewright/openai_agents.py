@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from copy import copy
-from typing import Any, TypeGuard
+from typing import Any
 
 from agents import FunctionTool, ModelBehaviorError, RunContextWrapper, RunState, Tool
 from agents.tool import (
@@ -11,7 +11,6 @@ from agents.tool import (
     set_function_tool_failure_error_function,
 )
 from agents.tool_context import ToolContext
-from agents.util._approvals import parse_function_tool_arguments
 from typing_extensions import Unpack
 
 from gatewright._adapters import AdapterOptions, AnyGatewright, Call, Governor, Ran, parsed
@@ -19,7 +18,7 @@ from gatewright._errors import GatewrightError, ToolError
 from gatewright._native import canonicalize
 from gatewright._record import Payload
 
-__all__ = ["govern_tools", "release_unreadable"]
+__all__ = ["govern_tools", "release_decided"]
 
 
 def govern_tools(
@@ -27,8 +26,8 @@ def govern_tools(
 ) -> list[Tool]:
     """Copies of `tools` whose calls are checked. One that waits for a person interrupts the run.
 
-    Resume by running the saved `RunState`. `conversation` is required. An option that is a
-    function gets the `RunContextWrapper`.
+    Give the saved `RunState` to `release_decided`, and run it. `conversation` is required. An
+    option that is a function gets the `RunContextWrapper`.
     """
     governor = Governor(gw, options)
     if "conversation" not in options:
@@ -36,27 +35,22 @@ def govern_tools(
     return [_Governed(governor, tool).as_tool() for tool in tools]
 
 
-def release_unreadable(state: RunState[Any, Any]) -> bool:
-    """Lets a run go on that the SDK stopped for a governed call that is empty or is not JSON.
+async def release_decided(state: RunState[Any, Any]) -> bool:
+    """Lets each governed call of a paused run go on, unless it still waits for a person.
 
-    No gate is open for such a call. It is checked once `state` is run. Says whether there was one.
+    This approves nothing: when `state` is run, the store says which of them run, and the model is
+    told of the others. Returns whether there was such a call.
     """
-    unreadable = [
-        call
-        for call in state.get_interruptions()
-        if parse_function_tool_arguments(call.arguments) is None
-        and any(
-            _is_governed(it) and it.qualified_name == call.qualified_name for it in call.agent.tools
-        )
-    ]
-    for call in unreadable:
-        state.approve(call)
-    return bool(unreadable)
-
-
-def _is_governed(tool: Tool) -> TypeGuard[FunctionTool]:
-    invoke = getattr(tool, "on_invoke_tool", None)
-    return isinstance(getattr(invoke, "__self__", None), _Governed)
+    is_released = False
+    for call in state.get_interruptions():
+        tools = filter(None, map(_Governed.behind, call.agent.tools))
+        governed = next((it for it in tools if it.name == call.qualified_name), None)
+        if governed is None or state._context is None or call.call_id is None:
+            continue
+        if not await governed.is_waiting(state._context, _payload_of(call.arguments), call.call_id):
+            state.approve(call)
+            is_released = True
+    return is_released
 
 
 class _Governed:
@@ -65,16 +59,22 @@ class _Governed:
             name = getattr(tool, "name", tool)
             message = f"{name!r} is no plain function tool; of an agent, govern its own tools"
             raise GatewrightError("invalid_request", message)
-        if _is_governed(tool):
+        if self.behind(tool):
             raise GatewrightError("invalid_request", f"{tool.name!r} is governed already")
         if tool.needs_approval:
             message = f"{tool.name!r} has `needs_approval`; say that in the policy instead"
             raise GatewrightError("invalid_request", message)
+        self.name = tool.qualified_name
         self._governor = governor
         self._tool = tool
         self._schema = _relaxed(tool.params_json_schema)
         # The SDK would turn an exception into text, and a write that timed out into a success.
         self._raising = set_function_tool_failure_error_function(copy(tool), None)
+
+    @staticmethod
+    def behind(tool: Tool) -> "_Governed | None":
+        owner = getattr(getattr(tool, "on_invoke_tool", None), "__self__", None)
+        return owner if isinstance(owner, _Governed) else None
 
     def as_tool(self) -> FunctionTool:
         governed = copy(self._tool)
@@ -85,14 +85,18 @@ class _Governed:
         return governed
 
     async def _call(self, context: RunContextWrapper[Any], payload: Payload, call_id: str) -> Call:
-        name = self._tool.qualified_name
-        await self._governor.register(name, self._schema)
-        return self._governor.call(context, name, payload, call_id=call_id)
+        await self._governor.register(self.name, self._schema)
+        return self._governor.call(context, self.name, payload, call_id=call_id)
+
+    async def is_waiting(
+        self, context: RunContextWrapper[Any], payload: Payload, call_id: str
+    ) -> bool:
+        return await self._governor.is_waiting(await self._call(context, payload, call_id))
 
     async def _needs_approval(
         self, context: RunContextWrapper[Any], args: dict[str, Any], call_id: str
     ) -> bool:
-        return await self._governor.is_waiting(await self._call(context, ("args", args), call_id))
+        return await self.is_waiting(context, ("args", args), call_id)
 
     async def _invoke(self, context: ToolContext[Any], text: str) -> object:
         async def perform(args: object) -> Ran:
@@ -121,10 +125,10 @@ class _Governed:
             return handled
 
 
-def _payload_of(text: str) -> Payload:
+def _payload_of(text: str | None) -> Payload:
     """Reads arguments as the SDK does for `needs_approval`, so that both name one execution."""
     try:
-        return ("args", json.loads(text.strip() or "{}"))
+        return ("args", json.loads((text or "").strip() or "{}"))
     except ValueError:
         return ("args_json", text)
 
