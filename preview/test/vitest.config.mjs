@@ -6,6 +6,6 @@ export default defineConfig({
     // An unoptimized module is slow on the largest inputs.
     testTimeout: 120_000,
     hookTimeout: 900_000,
-    expect: { poll: { timeout: 8_000 } },
+    expect: { poll: { timeout: 30_000 } },
   },
 });

@@ -37,7 +37,11 @@ def converse(folder):
 def test_the_readme_prints_what_its_comments_say(project):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", readme, re.S))
-    for language, name in {"yaml": "policy.yaml", "python": "agent.py", "js": "approver.mjs"}.items():
+    for language, name in {
+        "yaml": "policy.yaml",
+        "python": "agent.py",
+        "js": "approver.mjs",
+    }.items():
         (project / name).write_text(blocks[language])
     promised = re.findall("  # (.*)", blocks["python"]), re.findall(" // (.*)", blocks["js"])
     assert converse(project) == promised
@@ -57,7 +61,7 @@ def test_the_demo_places_one_order(project):
         ],
         [
             "approver: Order up to 12,500 from Acme?",
-            "approver: lee approves: self_approval",
+            "approver: lee approves: self_approval_forbidden",
             "approver: ana approves",
         ],
     )

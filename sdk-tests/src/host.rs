@@ -234,8 +234,8 @@ impl<'a> Host<'a> {
             let does = notify.as_ref().expect("only a host with a notifier gets notifications");
             self.notified.push(notification.clone());
             let pending_id = &notification["gate"]["pending_id"];
-            let record = json!({ "pending_id": pending_id, "delivery": does["returns"], "error": does["raises"]["message"] });
-            self.send("record_notification", &record, None)?;
+            let record = json!({ "pending_id": pending_id, "error": does["raises"]["message"] });
+            self.send("record_notification", &record, take_payload(&mut does.clone(), "returns"))?;
         }
         answer_of(reply)
     }

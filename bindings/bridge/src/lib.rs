@@ -56,14 +56,14 @@ impl Holdings {
     fn policy(&self, handle: Handle) -> Result<&Policy> {
         match self.0.get(handle as usize) {
             Some(Held::Policy(policy)) => Ok(policy),
-            _ => Err(Error::new(ErrorCode::Closed, "this Policy is closed")),
+            _ => Err(Error::new(ErrorCode::Closed, "this Policy has been closed")),
         }
     }
 
     fn engine(&self, handle: Handle) -> Result<&Gatewright> {
         match self.0.get(handle as usize) {
             Some(Held::Engine(engine)) => Ok(&engine.gatewright),
-            _ => Err(Error::new(ErrorCode::Closed, "this Gatewright is closed")),
+            _ => Err(Error::new(ErrorCode::Closed, "this Gatewright has been closed")),
         }
     }
 

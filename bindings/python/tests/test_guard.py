@@ -119,7 +119,7 @@ def test_an_approved_call_runs_once_however_it_comes_back(gw):
 def test_a_guarded_function_never_runs_on_another_tools_approval(gw):
     wire = gw.guard("wire", agent="a")(lambda amount: pytest.fail("it ran"))
     execution_id = approved(gw)
-    with refused("unknown_execution_id"):
+    with refused("invalid_request"):
         gw.resume(execution_id, wire)
     with refused("invalid_request"):
         gw.run("refund", {"amount": 500}, wire, agent="support")

@@ -34,5 +34,5 @@ export class Resource {
 }
 
 export function closed(owner: string): GatewrightError {
-  return new GatewrightError({ code: "closed", message: `this ${owner} is closed` });
+  return new GatewrightError({ code: "closed", message: `this ${owner} has been closed` });
 }

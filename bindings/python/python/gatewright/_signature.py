@@ -12,15 +12,26 @@ from types import SimpleNamespace
 from typing import Any, get_type_hints
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
-from pydantic.json_schema import GenerateJsonSchema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core.core_schema import DecimalSchema
 
 from gatewright._errors import GatewrightError, ToolError
 from gatewright._host_values import exact_json
 from gatewright._native import canonicalize
 
 
-class _QuietSchema(GenerateJsonSchema):
+class _ToolSchema(GenerateJsonSchema):
     ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
+    def decimal_schema(self, schema: DecimalSchema) -> JsonSchemaValue:
+        """Pydantic's own may take any text, and a person would be asked to approve "a lot"."""
+        number, _ = super().decimal_schema(schema)["anyOf"]
+        return {
+            "anyOf": [
+                number,
+                {"type": "string", "pattern": r"^-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?$"},
+            ]
+        }
 
 
 class Signature:
@@ -35,7 +46,7 @@ class Signature:
         try:
             self._hints = {p.name: self._resolve(p.annotation) for p in parameters}
             self._parameters: TypeAdapter[Any] = TypeAdapter(_keyword_twin(parameters, self._hints))
-            self.schema = self._parameters.json_schema(schema_generator=_QuietSchema)
+            self.schema = self._parameters.json_schema(schema_generator=_ToolSchema)
         except (NameError, PydanticUserError, TypeError) as error:
             # Pydantic's advice, after its first sentence, is about its own settings.
             reason = str(error).splitlines()[0].split(". ")[0]
