@@ -80,7 +80,7 @@ function governed(governor: Governor<ToolCallSource>, name: string, tool: Tool):
   }
 
   const isWaiting: IsWaiting = async (input, source) =>
-    governor.isWaiting(await toCall(input, source));
+    (await governor.submit(await toCall(input, source))).status === "pending_approval";
 
   const perform = async (args: unknown, execution: ToolCallSource) => {
     const read = (await schema.validate?.(args)) ?? { success: true, value: args };

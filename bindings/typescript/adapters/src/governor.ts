@@ -49,13 +49,13 @@ export class Governor<Source> {
   }
 
   /** Serves a framework's approval callback. It grants nothing: only `run` does. */
-  async isWaiting(call: Call): Promise<boolean> {
+  async submit(call: Call): Promise<Outcome> {
     this.#denials.delete(call.idempotency_key);
     const outcome = await this.#gw.submit(call);
     if (outcome.status === "denied") {
       this.#denials.set(call.idempotency_key, { call: identify(call), outcome });
     }
-    return outcome.status === "pending_approval";
+    return outcome;
   }
 
   /** Runs a call at most once, if the store says so, whatever the framework believes. */

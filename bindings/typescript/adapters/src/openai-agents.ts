@@ -1,7 +1,14 @@
 /** Governs the function tools of the OpenAI Agents SDK. */
 
-import { type FunctionTool, type RunContext, type RunState, tool } from "@openai/agents";
-import { type Call, canonicalize, type Gatewright, ToolError } from "gatewright";
+import {
+  type Agent,
+  type FunctionTool,
+  type RunContext,
+  type RunState,
+  type RunToolApprovalItem,
+  tool,
+} from "@openai/agents";
+import { type Call, canonicalize, type Gatewright, type Outcome, ToolError } from "gatewright";
 import { untilAborted } from "./aborting.js";
 import { Governor } from "./governor.js";
 import { type AdapterOptions, misuse } from "./requests.js";
@@ -13,15 +20,16 @@ export interface Options<Context> extends AdapterOptions<RunContext<Context>> {
   conversation: NonNullable<AdapterOptions<RunContext<Context>>["conversation"]>;
 }
 
-const UNREADABLE =
-  "This call was refused, and did not run: its arguments are not a JSON object " +
-  "(invalid_arguments). Correct the arguments, and send it again.";
-
 type Definition = Parameters<typeof tool>[0];
+type Submit = (context: RunContext, args: unknown, callId?: string) => Promise<Outcome>;
+type State = Pick<RunState<unknown, Agent>, "_context" | "approve" | "getInterruptions">;
+
+/** A symbol survives the copying of a tool. */
+const SUBMIT = Symbol.for("gatewright.submit");
 
 /**
- * A stand-in for the SDK's `tool`, whose tools have their calls checked. One that waits for a
- * person interrupts the run; resume by running the saved `RunState`.
+ * A stand-in for the SDK's `tool`, whose tools have their calls checked. One that needs a person
+ * interrupts the run until `release` lets it go on.
  */
 export function governedTool<Context = unknown>(
   gw: Gatewright,
@@ -32,17 +40,33 @@ export function governedTool<Context = unknown>(
 }
 
 /**
- * The SDK interrupts a run, without asking any tool, when a call's arguments are not a JSON object.
- * No gate opens for such a call. This refuses each, and says whether to run the state again.
+ * Lets the interrupted calls that wait for nobody go on, and says whether there were any. If so,
+ * run the state. What then runs is up to the store.
  */
-export function refuseUnreadable(
-  state: Pick<RunState<unknown, never>, "getInterruptions" | "reject">,
-): boolean {
-  const unreadable = state
-    .getInterruptions()
-    .filter(({ rawItem }) => rawItem.type === "function_call" && !holdsObject(rawItem.arguments));
-  for (const interruption of unreadable) state.reject(interruption, { message: UNREADABLE });
-  return unreadable.length > 0;
+export async function release(state: State): Promise<boolean> {
+  let hasReleased = false;
+  for (const interruption of state.getInterruptions()) {
+    if (!(await canGoOn(interruption, state._context))) continue;
+    state.approve(interruption);
+    hasReleased = true;
+  }
+  return hasReleased;
+}
+
+async function canGoOn(
+  { agent, rawItem }: RunToolApprovalItem,
+  context: RunContext,
+): Promise<boolean> {
+  if (rawItem.type !== "function_call") return false;
+  const namesakes = agent.tools.filter(({ name }) => name === rawItem.name);
+  const submits = namesakes.map((it): Submit | undefined => Object(it)[SUBMIT]);
+  const [submit] = submits;
+  // A tool that is not governed would take this for a person's approval.
+  if (submit === undefined || submits.includes(undefined)) return false;
+  const args = objectIn(rawItem.arguments);
+  // The SDK interrupts for unreadable arguments without asking the tool, so no gate is open.
+  if (args === undefined) return true;
+  return (await submit(context, args, rawItem.callId)).status !== "pending_approval";
 }
 
 function governed(governor: Governor<RunContext>, definition: Definition): FunctionTool {
@@ -60,12 +84,13 @@ function governed(governor: Governor<RunContext>, definition: Definition): Funct
     return governor.call(context, { tool: name, args, callId });
   }
 
+  const submit: Submit = async (...call) => governor.submit(await toCall(...call));
+
   const invoke: FunctionTool["invoke"] = async (context, text, details) => {
     // Read as the SDK reads them for `needsApproval`, so that both name one execution.
     const call = await toCall(context, JSON.parse(text), details?.toolCall?.callId);
     const { outcome, own } = await governor.run(call, async (args) => {
-      const input = canonicalize(args);
-      const start = () => throwing.invoke(context, input, details);
+      const start = () => throwing.invoke(context, canonicalize(args), details);
       const output = await untilAborted(start, details?.signal).catch((error) => {
         if (error?.name !== "InvalidToolInputError") throw error;
         throw new ToolError("invalid_arguments", error.originalError?.message ?? error.message);
@@ -80,21 +105,22 @@ function governed(governor: Governor<RunContext>, definition: Definition): Funct
     }
   };
 
+  // Yes even once it is decided: if a call goes on without `approve` while another stays
+  // interrupted, the SDK saves a state that it cannot load.
+  const needsApproval: FunctionTool["needsApproval"] = async (...call) =>
+    (await submit(...call)).pending_id !== null;
+
   // A refusal would not fit the output's schema. The tool still checks its own results.
   const { outputSchema, ...described } = Object.fromEntries(Object.entries(throwing));
-  return {
-    ...(described as FunctionTool),
-    invoke,
-    needsApproval: async (context, args, callId) =>
-      governor.isWaiting(await toCall(context, args, callId)),
-  };
+  return Object.assign(described as FunctionTool, { invoke, needsApproval, [SUBMIT]: submit });
 }
 
-function holdsObject(text: string): boolean {
+function objectIn(text: string): object | undefined {
   try {
-    return isRecord(JSON.parse(text));
+    const value: unknown = JSON.parse(text);
+    return isRecord(value) ? value : undefined;
   } catch {
-    return false;
+    return undefined;
   }
 }
 

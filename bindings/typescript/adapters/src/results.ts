@@ -34,14 +34,20 @@ export function toAnswer<Output>(outcome: Outcome, ran: Ran<Output> | undefined)
 
 /** The store cuts a result to the policy's `output` fields. */
 export function isUncut(stored: unknown, value: unknown): boolean {
-  return stored === value || canonicalize(stored) === canonicalize(value ?? null);
+  try {
+    return stored === value || canonicalize(stored) === canonicalize(value ?? null);
+  } catch {
+    // The whole was too large to keep, so what was kept is a part.
+    return false;
+  }
 }
 
 /** A result as the frameworks send it to a model. */
 export function jsonOf(output: unknown): unknown {
-  if (typeof output === "string") return output;
+  if (typeof output === "string") return output.toWellFormed();
   try {
-    return JSON.parse(JSON.stringify(output) ?? "null");
+    const text = JSON.stringify(output) ?? "null";
+    return JSON.parse(text, text.includes("\\ud") ? (_, value) => mended(value) : undefined);
   } catch {
     // The tool has run, so this is no failure. The store keeps the result, or says why it cannot.
     return output;
@@ -52,17 +58,19 @@ export function jsonOf(output: unknown): unknown {
 export function parsed(output: unknown): unknown {
   if (typeof output !== "string" || !/^\s*[[{]/.test(output)) return jsonOf(output);
   try {
-    return JSON.parse(output, refuseRounded);
+    return JSON.parse(output, (_, value) => {
+      // Text with an integer that JavaScript would round stays text, so that a replay is exact.
+      if (Number.isInteger(value) && !Number.isSafeInteger(value)) throw new RangeError();
+      return mended(value);
+    });
   } catch {
-    return output;
+    return jsonOf(output);
   }
 }
 
-/** Text with an integer that JavaScript would round stays text, so that a replay is exact. */
-function refuseRounded(_key: string, value: unknown): unknown {
-  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER)
-    throw new RangeError();
-  return value;
+/** A tool that shortens text may split an emoji, and the store would refuse the whole result. */
+function mended(value: unknown): unknown {
+  return typeof value === "string" ? value.toWellFormed() : value;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
