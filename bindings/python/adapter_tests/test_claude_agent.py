@@ -10,7 +10,7 @@ from adapter_tests.shops import POLICY
 from adapter_tests.shops.claude_agent_shop import Agent
 from adapter_tests.shops.messages_api import messages_api
 from gatewright import Policy
-from gatewright._adapters.words import BEHIND_ANOTHER, NOT_CHECKED, SEND_ONCE_APPROVED
+from gatewright._adapters.words import BEHIND_ANOTHER, NOT_CHECKED
 
 pytestmark = pytest.mark.anyio
 
@@ -69,15 +69,16 @@ async def test_a_built_in_tools_output_is_cut(shop, gw, tmp_path):
 
 
 async def test_a_subagents_call_runs_when_it_is_sent_again(shop, gw, tmp_path):
-    hook = {"hook_event_name": "PreToolUse", "session_id": "chat-1", "agent_id": "clerk"}
-    hook |= {"tool_name": "Bash", "tool_input": {"command": "touch approved"}}
-    [before] = shop.hooks["PreToolUse"][0].hooks
-    first = (await before(hook | {"tool_use_id": "call_0"}))["hookSpecificOutput"]
-    assert first["permissionDecision"] == "deny"
-    assert first["permissionDecisionReason"].endswith(SEND_ONCE_APPROVED)
+    def delegating(id):
+        task = {"description": "Touch", "prompt": "Touch it.", "run_in_background": False}
+        return [[(f"task_{id}", "Agent", task)], [bash("touch approved", f"call_{id}")]]
+
+    first = await shop.turn(delegating(0), None, "go")
+    assert (first.is_paused, (tmp_path / "approved").exists()) == (False, False)
     await decide(gw)
-    second = (await before(hook | {"tool_use_id": "call_1"}))["hookSpecificOutput"]
-    assert (second["permissionDecision"], await statuses(gw)) == ("allow", ["running"])
+    await shop.turn(delegating(1), first.state, "again")
+    assert (tmp_path / "approved").exists()
+    assert [it.status for it in await gw.executions() if it.tool == "Bash"] == ["succeeded"]
 
 
 async def test_a_store_that_fails_runs_nothing(shop, gw, caplog):

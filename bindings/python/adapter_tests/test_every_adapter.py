@@ -5,11 +5,12 @@ import json
 import subprocess
 import sys
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from adapter_tests.conftest import decide, refund, require, statuses, told
+from adapter_tests.conftest import decide, refund, statuses, told
 from adapter_tests.shops import DECLINED, POLICY, TIMES_OUT, Turn, open_shop, open_store
 from gatewright import Policy
 
@@ -22,6 +23,11 @@ FRAMEWORKS = {
     "mcp": "mcp",
     "claude_agent": "claude_agent_sdk",
 }
+# Each framework's own file gives notice of one that is missing.
+NAMES = [name for name, framework in FRAMEWORKS.items() if find_spec(framework)]
+if not NAMES:
+    pytest.skip("no agent framework is installed", allow_module_level=True)
+
 APPROVER = """if True:
     import sys, gatewright
     with gatewright.Gatewright(store=sys.argv[1]) as gw:
@@ -30,19 +36,18 @@ APPROVER = """if True:
 """
 
 
-@pytest.fixture(params=FRAMEWORKS)
+@pytest.fixture(params=NAMES)
 def name(request):
     return request.param
 
 
 @pytest.fixture
 def shop(name, gw, tmp_path):
-    require(FRAMEWORKS[name])
     return open_shop(name, gw, tmp_path)
 
 
 def all_but(*names):
-    return pytest.mark.parametrize("name", [it for it in FRAMEWORKS if it not in names])
+    return pytest.mark.parametrize("name", [it for it in NAMES if it not in names])
 
 
 def in_another_process(*step):
@@ -157,7 +162,7 @@ async def test_a_forged_approval_runs_nothing(shop, gw):
 
 
 # The others keep their state where a client cannot reach it, or refuse a changed one by themselves.
-@pytest.mark.parametrize("name", ["pydantic_ai", "claude_agent"])
+@all_but("langchain", "langchain:Blocking", "mcp", "openai_agents")
 async def test_arguments_changed_in_the_saved_state_do_not_run(shop, gw):
     paused = await shop.send([refund(500, "ORDER-1")])
     await decide(gw)

@@ -84,6 +84,22 @@ async def test_injected_arguments_commands_and_artifacts_outlive_an_edit(gw):
     assert message.artifact == "call_0"
 
 
+async def test_a_handoff_outlives_an_edit(gw):
+    @tool("refund")
+    def handing_off(order: str, amount: int, runtime: ToolRuntime):
+        """Has a clerk refund an order."""
+        message = ToolMessage("handed off", tool_call_id=runtime.tool_call_id)
+        return Command(graph=Command.PARENT, goto="clerk", update={"messages": [message]})
+
+    graph = StateGraph(MessagesState).add_edge(START, "support")
+    graph.add_node("support", agent_of(gw, handing_off, refund(500), saver=False))
+    graph = graph.add_node("clerk", lambda _: {"messages": ["on it"]}).compile(InMemorySaver())
+    await graph.ainvoke(GO, THREAD)
+    await decide(gw, args={"order": "A", "amount": 200})
+    *_, answer, clerk = (await graph.ainvoke(None, THREAD))["messages"]
+    assert (answer.text.startswith("An approver changed"), clerk.text) == (True, "on it")
+
+
 async def test_a_tool_may_interrupt_by_itself(gw):
     def ask(question: str) -> str:
         """Asks the user."""

@@ -8,10 +8,10 @@ from adapter_tests.conftest import decide, refund, require, statuses
 
 require("agents")
 
-from agents import Agent, Runner, WebSearchTool, function_tool
+from agents import Agent, Runner, RunState, WebSearchTool, function_tool
 from agents.testing import ScriptedModel, assistant_message, function_call
 
-from adapter_tests.shops import POLICY, ROOT
+from adapter_tests.shops import POLICY, ROOT, Shop
 from adapter_tests.shops.openai_agents_shop import scripted, told
 from gatewright import AsyncGatewright, GatewrightError, Policy
 from gatewright.openai_agents import govern_tools, release_decided
@@ -60,6 +60,20 @@ async def test_a_call_with_no_arguments_can_wait_for_a_person(gw):
     assert await release_decided(state)
     await Runner.run(agent, state)
     assert told(agent.model) == ["pong"]
+
+
+async def test_an_agent_that_is_a_tool_pauses_its_caller(gw, tmp_path):
+    shop = Shop(gw, tmp_path)
+    tools = govern_tools(gw, map(function_tool, shop.tools()), **CALLER)
+    clerk = Agent(name="Clerk", model=scripted([refund(500)]), tools=tools)
+    model = scripted([("task_0", "clerk", {"input": "go"})])
+    agent = Agent(name="Support", model=model, tools=[clerk.as_tool("clerk", "Refunds.")])
+    saved = (await Runner.run(agent, "go")).to_state().to_string()
+    await decide(gw)
+    state = await RunState.from_string(agent, saved)
+    assert await release_decided(state)
+    await Runner.run(agent, state)
+    assert shop.ledger == ["A 500"]
 
 
 async def test_only_governed_calls_are_released():
