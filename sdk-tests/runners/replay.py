@@ -101,7 +101,8 @@ class Replay:
             case _ if op.startswith("policy."):
                 return getattr(self.policy, op.removeprefix("policy."))(**request)
             case "open":
-                return await self.open(request)
+                await self.open(request)
+                return None
             case "run" | "resume":
                 function = behaving(request.pop("does"), self.seen["ran"])
                 absent = {"args": ...} if op == "run" else {}

@@ -58,6 +58,16 @@ async def test_built_in_tools_succeed_fail_and_obey_the_sdks_own_rules(shop, gw,
     assert [it.code for it in await gw.executions()] == [None, "tool_failed", "not_permitted"]
 
 
+async def test_observe_mode_permits_nothing_that_the_agent_would_ask_about(shop, gw, tmp_path):
+    await gw.set_policy(Policy.parse("{ mode: observe, rules: [] }", format="yaml"))
+    calls = [bash("touch made"), bash("touch asked", "call_1")]
+    await shop.turn(
+        [calls], None, "go", allowed_tools=["Bash(touch made)"], permission_mode="default"
+    )
+    assert [(tmp_path / it).exists() for it in ("made", "asked")] == [True, False]
+    assert [it.code for it in await gw.executions()] == [None, "not_permitted"]
+
+
 async def test_a_built_in_tools_output_is_cut(shop, gw, tmp_path):
     tools = "tools:\n  Bash: { output: [stderr] }\n  Read: { output: [file.numLines] }\n"
     await gw.set_policy(Policy.parse(POLICY.read_text().replace("tools:\n", tools)))

@@ -38,7 +38,7 @@ class AsyncSession(Session):
         loop = asyncio.get_running_loop()
         reply: asyncio.Future[dict[str, Any]] = loop.create_future()
         engine.dispatch_later(
-            message, payload, partial(loop.call_soon_threadsafe, reply.set_result)
+            message, payload, lambda answer: loop.call_soon_threadsafe(reply.set_result, answer)
         )
         try:
             return await asyncio.shield(reply)

@@ -102,6 +102,8 @@ class Hooks {
           execution_id: claim.execution_id,
           token,
         });
+        // A policy that only observes has allowed nothing, so the agent's own rules still decide.
+        if (claim.observed !== null) return {};
         return { permissionDecision: "allow", updatedInput: args as Record<string, unknown> };
       }
       outcome = claim as Outcome;

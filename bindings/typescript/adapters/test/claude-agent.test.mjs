@@ -47,6 +47,15 @@ test("a command that fails, or that the SDK's own rules stop, has failed", async
   expect(existsSync(join(shop.folder, "log"))).toBe(false);
 });
 
+test("observe mode permits nothing that the agent would ask about", async () => {
+  const shop = await open();
+  await shop.gw.setPolicy(Policy.parse("{ mode: observe, rules: [] }", { format: "yaml" }));
+  const options = { ...withBash, allowedTools: ["Bash(touch made)"], permissionMode: "default" };
+  await shop.turn([[bash("touch made"), bash("touch asked", "call_1")]], undefined, "go", options);
+  expect(["made", "asked"].map((it) => existsSync(join(shop.folder, it)))).toEqual([true, false]);
+  expect(await statuses(shop)).toEqual(["failed", "succeeded"]);
+});
+
 test("a built-in tool's output is cut too", async () => {
   const shop = await open();
   const policy = "{ tools: { Bash: { output: [interrupted] } }, rules: [{ effect: allow }] }";

@@ -44,6 +44,7 @@ export default class extends Shop {
         resume: saved.session,
         settingSources: [],
         tools: [],
+        allowedTools: ["mcp__shop"],
         mcpServers: { shop: createSdkMcpServer({ name: "shop", tools }) },
         hooks: this.hooks,
         ...more,
