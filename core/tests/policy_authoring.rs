@@ -1,5 +1,7 @@
 //! Explain, tests as data, lint and diff; and the examples and the reference, which use them.
 
+#![allow(clippy::unwrap_used, reason = "these are tests")]
+
 mod policy_support;
 
 use gatewright_core::policy::{CallDiff, Policy};

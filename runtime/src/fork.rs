@@ -3,15 +3,19 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
+#[cfg(any(unix, feature = "sqlite"))]
 use std::time::Duration;
 
+#[cfg(any(unix, feature = "sqlite"))]
 const PAUSE: Duration = Duration::from_micros(100);
 
 /// How many forks lie between this process and the first that used Gatewright.
 static GENERATION: AtomicUsize = AtomicUsize::new(0);
 /// How many threads are about to fork.
+#[cfg(any(unix, feature = "sqlite"))]
 static FORKING: AtomicUsize = AtomicUsize::new(0);
 /// How many threads are in the middle of something that a child must not inherit.
+#[cfg(any(unix, feature = "sqlite"))]
 static BUSY: AtomicUsize = AtomicUsize::new(0);
 
 /// A number that differs between a process and its children.

@@ -199,7 +199,7 @@ impl Server {
         let mut server = Self { script: script.unwrap(), url: String::new() };
         let Some(url) = BufReader::new(server.script.stdout.take()?).lines().next() else {
             assert!(server.script.wait().unwrap().success(), "Postgres did not start");
-            // Unlike `eprintln!`, this is shown for a test that passes.
+            #[allow(clippy::explicit_write, reason = "`eprintln!` is hidden if the test passes")]
             writeln!(std::io::stderr(), "skipped: Postgres is not installed").unwrap();
             return None;
         };
