@@ -24,6 +24,8 @@ import {
   words,
 } from "./words.js";
 
+export { resumeDeferred } from "./claude-agent-resume.js";
+
 export type Options = AdapterOptions<PreToolUseHookInput>;
 
 type Decision = Omit<PreToolUseHookSpecificOutput, "hookEventName">;

@@ -11,7 +11,6 @@ testEveryPromise("claude-agent");
 const open = () => shopFor("claude-agent");
 const bash = (command, id = "call_0") => ({ id, tool: "Bash", args: { command } });
 const withBash = { tools: ["Bash"] };
-async function* noPrompt() {}
 
 test("of parallel calls one waits, and those behind it are to be sent again", async () => {
   const shop = await open();
@@ -21,10 +20,16 @@ test("of parallel calls one waits, and those behind it are to be sent again", as
   expect(await statuses(shop)).toEqual(["pending_approval", "succeeded"]);
   await decide(shop);
   const again = { ...refund(600, "C", "call_again"), tool: "mcp__shop__refund" };
-  const turn = await shop.turn([[again]], paused.state, "Continue.");
+  const turn = await shop.turn([[again]], paused.state);
   expect(turn.told).toContain("an earlier one was waiting for a person. Send it again.");
   expect([turn.isPaused, shop.ledger]).toEqual([true, ["A 40", "B 500"]]);
   expect((await shop.gw.pending()).map(({ args }) => args.order)).toEqual(["C"]);
+});
+
+test("resuming a session with no deferred call ends, and asks the model nothing", async () => {
+  const shop = await open();
+  const turn = await shop.resume((await shop.send([refund(40)])).state);
+  expect([turn.requests, shop.ledger]).toEqual([[], ["A 40"]]);
 });
 
 test("a built-in tool waits though it is in `allowedTools`, and runs as edited", async () => {
@@ -33,7 +38,7 @@ test("a built-in tool waits though it is in `allowedTools`, and runs as edited",
   const paused = await shop.turn([[bash("echo approved >> log")]], undefined, "go", options);
   expect([paused.isPaused, existsSync(join(shop.folder, "log"))]).toEqual([true, false]);
   await decide(shop, "approve", { args: { command: "echo approved twice >> log" } });
-  const turn = await shop.turn([], paused.state, noPrompt(), options);
+  const turn = await shop.turn([], paused.state, undefined, options);
   expect(readFileSync(join(shop.folder, "log"), "utf8")).toBe("approved twice\n");
   expect(turn.told).toContain("An approver changed this call's arguments");
 });

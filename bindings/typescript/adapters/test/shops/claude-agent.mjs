@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { createSdkMcpServer, query, tool } from "@anthropic-ai/claude-agent-sdk";
-import { governingHooks } from "gatewright/claude-agent";
+import { governingHooks, resumeDeferred } from "gatewright/claude-agent";
 import { withMessagesApi } from "./messages-api.mjs";
 import { asMcpResult, Shop } from "./shop.mjs";
 
@@ -18,12 +18,12 @@ export default class extends Shop {
   }
 
   resume(state) {
-    return this.turn([], state, "Continue.");
+    return this.turn([], state);
   }
 
   forge(state) {
     const PreToolUse = [...this.hooks.PreToolUse, { hooks: [allow] }];
-    return this.turn([], state, "Continue.", { hooks: { ...this.hooks, PreToolUse } });
+    return this.turn([], state, undefined, { hooks: { ...this.hooks, PreToolUse } });
   }
 
   /** Each turn has a new home, with the saved transcript, as a worker elsewhere would. */
@@ -50,13 +50,13 @@ export default class extends Shop {
         ...more,
       };
       let result;
-      for await (const message of query({ prompt, options })) {
+      for await (const message of prompt ? query({ prompt, options }) : resumeDeferred(options)) {
         if (message.type === "result") result = message;
       }
       return {
-        state: JSON.stringify({ session: result.session_id, transcripts: transcriptsIn(home) }),
+        state: JSON.stringify({ session: result?.session_id, transcripts: transcriptsIn(home) }),
         told: toldIn(requests.at(-1) ?? []),
-        isPaused: result.deferred_tool_use !== undefined,
+        isPaused: result?.deferred_tool_use !== undefined,
         requests,
       };
     });
