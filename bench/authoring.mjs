@@ -8,15 +8,15 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { calls, policy } from "./workload.mjs";
 
 const ROUNDS = 3;
 const RULES = 10_000;
 const GOALS = { lint_seconds: 2, calls_per_second: 200_000, memory_growth: 1.25 };
 
-const inTarget = (path) => fileURLToPath(new URL(`../target/${path}`, import.meta.url));
+const inTarget = (path) => join(import.meta.dirname, `../target/${path}`);
 const program = process.argv[2] ?? inTarget("release/gatewright");
 fs.mkdirSync(inTarget("bench"), { recursive: true });
 

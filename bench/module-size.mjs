@@ -2,7 +2,6 @@
 // Chromium limits its size. Run it with `npm run bench:browser`. It fails if the goal is missed.
 
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { launchChromium } from "../preview/test/chromium.mjs";
@@ -20,7 +19,7 @@ const weigh = (bytes) => ({
 const built = (path) => readFileSync(new URL(`../${path}`, import.meta.url));
 
 const contents = 'import { Policy } from "gatewright"; globalThis.Policy = Policy;';
-const stdin = { contents, resolveDir: fileURLToPath(new URL(".", import.meta.url)) };
+const stdin = { contents, resolveDir: import.meta.dirname };
 const [bundle] = (await build({ stdin, bundle: true, minify: true, write: false })).outputFiles;
 
 const sizes = {

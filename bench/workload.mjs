@@ -8,7 +8,6 @@
 // top-level fields, and a pattern is a prefix followed by `*`.
 
 import { mkdirSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 
 const CALLS_PER_SIZE = 16;
 const TOOLS_PER_SERVICE = 4;
@@ -127,7 +126,7 @@ export function calls() {
   );
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
+if (import.meta.main) {
   const folder = new URL("../target/bench/", import.meta.url);
   mkdirSync(folder, { recursive: true });
   const files = { "policy-100": policy(100), "policy-10000": policy(10_000), calls: calls() };

@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
 
 /** The browser itself then refuses every request, so a policy cannot leave the page. */
@@ -40,7 +39,7 @@ const oneFile = {
 };
 
 export default defineConfig({
-  root: fileURLToPath(new URL(".", import.meta.url)),
+  root: import.meta.dirname,
   plugins: [oneFile],
   build: {
     chunkSizeWarningLimit: Infinity,

@@ -7,7 +7,6 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 
 const WASM_TARGET = "wasm32-unknown-unknown";
@@ -16,7 +15,7 @@ const flag = { type: "boolean" };
 const { dev, "no-addon": skipsAddon } = parseArgs({
   options: { dev: flag, "no-addon": flag },
 }).values;
-const here = dirname(fileURLToPath(import.meta.url));
+const here = import.meta.dirname;
 const root = join(here, "../..");
 const dist = join(here, "dist");
 
@@ -77,7 +76,7 @@ function bindWasm(module, wasmOpt) {
   const folder = join(dirname(module), "bound");
   const stamp = join(folder, "inputs.sha256");
   const hash = createHash("sha256");
-  for (const input of [module, fileURLToPath(import.meta.url)]) hash.update(fs.readFileSync(input));
+  for (const input of [module, import.meta.filename]) hash.update(fs.readFileSync(input));
   const inputs = hash.digest("hex");
   if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === inputs) return folder;
 
@@ -96,7 +95,6 @@ async function bundle(bound) {
   const entry = (name) => join(here, `src/entries/${name}.ts`);
   const common = {
     bundle: true,
-    target: "es2022",
     outdir: dist,
     alias: { "#glue": join(bound, "gatewright.js") },
     external: ["./gatewright.wasm", "./base64.mjs", "node:*"],
@@ -110,6 +108,8 @@ async function bundle(bound) {
   await build({
     ...common,
     entryPoints: ["web", "workerd", "bundled", "bundled-wasm"].map(entry),
+    // These go through a user's bundler, whose parser may be older than the runtime.
+    target: "es2024",
     format: "esm",
     outExtension: { ".js": ".mjs" },
   });
@@ -117,6 +117,7 @@ async function bundle(bound) {
     ...common,
     entryPoints: ["node", "node-wasm"].map(entry),
     platform: "node",
+    target: "node26",
     outExtension: { ".js": ".cjs" },
   });
 }

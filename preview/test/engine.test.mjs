@@ -3,7 +3,6 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
@@ -12,7 +11,7 @@ import { expectText, newPage, useChromium } from "./page.mjs";
 
 useChromium();
 
-const root = fileURLToPath(new URL("../..", import.meta.url));
+const root = join(import.meta.dirname, "../..");
 
 test("every case gives the bytes that Rust gave", { timeout: 900_000 }, async () => {
   const file = join(root, "target/sdk-tests/transcripts-browser.jsonl");

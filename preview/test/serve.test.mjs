@@ -4,13 +4,12 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { expectText, openPreview, useChromium } from "./page.mjs";
 
 useChromium();
 
-const MAIN = fileURLToPath(new URL("../main.mjs", import.meta.url));
+const MAIN = join(import.meta.dirname, "../main.mjs");
 const folder = mkdtempSync(join(tmpdir(), "gatewright-"));
 const env = { ...process.env, INIT_CWD: folder };
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -123,7 +123,7 @@ impl<'a> Module<'a> {
         }
         let fields = if let Type::Object(fields) = request { &fields[..] } else { &[] };
         let fields = fields.iter().map(|field| field.name.as_str()).collect::<Vec<_>>().join(" ");
-        let record = self.record_in(answer).map(|record| format!(", {record}")).unwrap_or_default();
+        let record = self.record_in(answer).map_or_default(|record| format!(", {record}"));
         format!(
             "    {name}: Operation[{}] = Operation(\"{name}\", \"{fields}\"{record})\n",
             annotation(answer)

@@ -1,6 +1,5 @@
 //! The base of `gatewright.Policy`. `check` is here, so that no Python frame lies in its way.
 
-use std::convert::Infallible;
 use std::path::PathBuf;
 
 use gatewright::canonical::Document;
@@ -23,10 +22,10 @@ pub struct Policy(pub gatewright::policy::Policy);
 struct Given<'py>(Option<Bound<'py, PyAny>>);
 
 impl<'py> FromPyObject<'_, 'py> for Given<'py> {
-    type Error = Infallible;
+    type Error = !;
 
     #[inline]
-    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self, Infallible> {
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self, !> {
         Ok(Self((!value.is(value.py().Ellipsis())).then(|| value.to_owned())))
     }
 }

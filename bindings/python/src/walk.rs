@@ -204,5 +204,5 @@ fn next_member<'py>(
 }
 
 pub fn type_name(value: &Bound<'_, PyAny>) -> Box<str> {
-    value.get_type().name().map(|name| name.to_string_lossy().into()).unwrap_or_default()
+    value.get_type().name().map_or_default(|name| name.to_string_lossy().into())
 }

@@ -4,10 +4,9 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
-const here = dirname(fileURLToPath(import.meta.url));
+const here = import.meta.dirname;
 const outdir = join(here, "../dist/adapters");
 const manifest = createRequire(import.meta.url).resolve("typescript/package.json");
 const tsc = join(dirname(manifest), JSON.parse(readFileSync(manifest)).bin.tsc);
@@ -27,7 +26,7 @@ for (const [format, extension] of Object.entries({ esm: ".mjs", cjs: ".cjs" })) 
     bundle: true,
     packages: "external",
     external: ["gatewright"],
-    target: "es2022",
+    target: "node26",
     format,
     outdir,
     outExtension: { ".js": extension },

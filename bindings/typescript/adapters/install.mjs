@@ -3,9 +3,8 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 
-const here = dirname(fileURLToPath(import.meta.url));
+const here = import.meta.dirname;
 const root = join(here, "../../..");
 const modules = join(here, "node_modules");
 const run = (program, ...args) => execFileSync(program, args, { cwd: here, stdio: [0, 2, 2] });

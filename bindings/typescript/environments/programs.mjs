@@ -1,11 +1,11 @@
 import { execFile, spawn } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { onTestFinished } from "vitest";
 import { launchChromium } from "../../../preview/test/chromium.mjs";
 import { project } from "./install.mjs";
 
-export const bin = (name) => fileURLToPath(new URL(`node_modules/.bin/${name}`, import.meta.url));
+export const bin = (name) => join(import.meta.dirname, `node_modules/.bin/${name}`);
 
 /** What `apps/job.js` reports. It ends with the start of the SHA-256 of `{"amount":500}`. */
 export const done = (backend) => `${backend}: succeeded, ran 1, 0780491803d7a084`;

@@ -9,10 +9,7 @@ const throwing = (thrown) => () => {
 
 /** A tool that runs until it is told to finish. */
 function slowTool() {
-  let finish;
-  const result = new Promise((resolve) => {
-    finish = resolve;
-  });
+  const { promise: result, resolve: finish } = Promise.withResolvers();
   return { tool: vi.fn(() => result), finish };
 }
 

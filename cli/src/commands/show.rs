@@ -71,7 +71,7 @@ fn paragraph(text: Option<&str>) -> impl Iterator<Item = Text> {
 }
 
 fn because(reason: Option<&String>) -> String {
-    reason.map(|reason| format!(": {reason}")).unwrap_or_default()
+    reason.map_or_default(|reason| format!(": {reason}"))
 }
 
 fn gate_lines(GateState { entry: gate, status, settlement }: &GateState) -> Vec<Text> {
@@ -120,7 +120,7 @@ fn gate_lines(GateState { entry: gate, status, settlement }: &GateState) -> Vec<
 }
 
 pub fn settlement_fields(settlement: &Settlement, table: &mut Table<2>) {
-    let code = settlement.code.map(|code| format!(" ({code})")).unwrap_or_default();
+    let code = settlement.code.map_or_default(|code| format!(" ({code})"));
     table.fields("outcome", [toned(settlement.outcome) + &*code]);
     table.fields("message", paragraph(settlement.resolution_message.as_deref()));
     let aborted = settlement.guards.iter().filter(|guard| !guard.passed);

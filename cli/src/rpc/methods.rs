@@ -110,6 +110,6 @@ impl Methods {
 fn no_such_method(method: &str) -> Fault {
     let names = [Request::NAMES, PolicyRequest::NAMES, PureRequest::NAMES, &DIRECT].concat();
     let meant = suggestion(method.trim_start_matches(GATING_PREFIX), names);
-    let hint = meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+    let hint = meant.map_or_default(|name| format!("; did you mean `{name}`?"));
     Fault::NoSuchMethod(format!("there is no method `{}`{hint}", clipped(method, 80)))
 }

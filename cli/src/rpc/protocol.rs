@@ -77,7 +77,7 @@ pub fn notice(notification: &RawValue) -> String {
 
 /// What a line is answered with, if anything. `call` takes a method and its parameters.
 pub fn reply(line: &[u8], mut call: impl FnMut(&str, &str) -> Answer) -> Option<String> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    let line = line.trim_prefix("\u{feff}".as_bytes()).trim_ascii();
     if line.is_empty() {
         return None;
     }

@@ -17,7 +17,7 @@ fn is_digits(text: &str) -> bool {
 fn split_sign(text: &str) -> (bool, &str) {
     match text.strip_prefix('-') {
         Some(rest) => (true, rest),
-        None => (false, text.strip_prefix('+').unwrap_or(text)),
+        None => (false, text.trim_prefix('+')),
     }
 }
 

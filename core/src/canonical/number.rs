@@ -1,5 +1,6 @@
 //! Numbers with one representation for each value.
 
+use core::fmt::NumBuffer;
 use std::cmp::Ordering;
 use std::fmt;
 
@@ -143,8 +144,8 @@ impl Number {
     #[inline]
     pub(super) fn write(self, out: &mut String) {
         match self.0 {
-            Repr::Signed(value) => out.push_str(itoa::Buffer::new().format(value)),
-            Repr::Unsigned(value) => out.push_str(itoa::Buffer::new().format(value)),
+            Repr::Signed(value) => out.push_str(value.format_into(&mut NumBuffer::new())),
+            Repr::Unsigned(value) => out.push_str(value.format_into(&mut NumBuffer::new())),
             Repr::Double(value) => out.push_str(ryu_js::Buffer::new().format_finite(value)),
         }
     }

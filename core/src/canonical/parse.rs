@@ -27,7 +27,7 @@ impl Builder {
         if json.len() > self.limits().bytes {
             return Err(Halt::TooLarge);
         }
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        let json = json.trim_prefix("\u{feff}".as_bytes());
         self.whole_json(&mut Jiter::new(json)).map_err(|stop| match stop {
             Stop::Halt(halt) => halt,
             Stop::Syntax(error) => describe(&error, json),

@@ -244,7 +244,7 @@ impl Transaction<'_> {
         let catalog = Arc::clone(&self.catalog);
         let mut rechecked = Execution::clone(execution);
         let call = Arc::make_mut(&mut rechecked.call);
-        let mut args = execution.args.as_ref().map(Json::to_document).unwrap_or_default();
+        let mut args = execution.args.as_ref().map_or_default(Json::to_document);
         let context = execution.context.as_ref().map(Json::to_document);
         let header = call.header(context.as_ref());
         let ruling = catalog.policy.rule_on(&header, Ok(&mut args));

@@ -106,8 +106,7 @@ impl Usage {
             .iter()
             .filter_map(|(window, limit)| Some((window.wait_ms(*limit, now_ms)?, window, limit)));
         let (wait_ms, window, limit) = waits.max_by_key(|(wait_ms, ..)| *wait_ms)?;
-        let to_tool =
-            window.tool.as_ref().map(|tool| format!(" to {}", quoted(tool))).unwrap_or_default();
+        let to_tool = window.tool.as_ref().map_or_default(|tool| format!(" to {}", quoted(tool)));
         let message = format!(
             "this agent has reached its limit of {limit} a minute for calls{to_tool}; retry in {} s",
             wait_ms.div_ceil(1000)

@@ -120,7 +120,7 @@ impl Engine {
         if stored_head.is_none() {
             draft.insert(SigningKey(self.identity.secret("signing key", 0)));
         }
-        let head = stored_head.map(Arc::unwrap_or_clone).unwrap_or_default();
+        let head = stored_head.map_or_default(Arc::unwrap_or_clone);
         let mut transaction = Transaction::new(draft, head, catalog.into(), &self.identity, now_ms);
         match snapshot {
             Some(snapshot) => transaction.restore(snapshot)?,

@@ -1,5 +1,6 @@
 //! Ids: the epoch of the runtime that minted one, and a number that its store gave out.
 
+use core::fmt::NumBuffer;
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -31,7 +32,7 @@ macro_rules! ids {
                 f.write_str(Self::PREFIX)?;
                 f.write_str(const_hex::Buffer::<16>::new().format(&self.epoch))?;
                 f.write_str("-")?;
-                f.write_str(itoa::Buffer::new().format(self.serial))
+                f.write_str(self.serial.format_into(&mut NumBuffer::new()))
             }
         }
 
@@ -79,7 +80,7 @@ fn parse(text: &str) -> Option<(Epoch, u64)> {
     let (epoch, serial): (Epoch, u64) =
         (const_hex::decode_to_array(hex).ok()?, digits.parse().ok()?);
     let is_ours = *const_hex::Buffer::<16>::new().format(&epoch) == *hex
-        && itoa::Buffer::new().format(serial) == digits;
+        && serial.format_into(&mut NumBuffer::new()) == digits;
     is_ours.then_some((epoch, serial))
 }
 

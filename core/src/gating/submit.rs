@@ -121,7 +121,7 @@ impl Transaction<'_> {
             let ending = checked.err().ok_or_else(|| Error::internal("a call passed with no form"));
             return self.deny(call, ending?).map(Admission::New);
         };
-        let rule_version = checked.as_ref().map(|permit| permit.rule.version).unwrap_or_default();
+        let rule_version = checked.as_ref().map_or_default(|permit| permit.rule.version);
         call.terms = Some(Terms::new(likeness, catalog.policy.version(), rule_version, tool));
         let judged = match checked {
             Ok(permit) => {

@@ -54,7 +54,7 @@ impl<'a> Mention<'a> {
 }
 
 fn mentions(rule: &Rule) -> Vec<Mention<'_>> {
-    let fields = rule.when.as_ref().map(|when| when.fields()).unwrap_or_default();
+    let fields = rule.when.as_ref().map_or_default(|when| when.fields());
     let is_guarded = |field: &FieldTests| {
         field.default.is_some()
             || fields.iter().any(|other| {

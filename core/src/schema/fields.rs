@@ -2,7 +2,7 @@
 
 use jsonschema::JsonType;
 use jsonschema::json::Json as _;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::instance::{Budget, Canonical};
 use super::shape::{Part, PartId, Shape};
@@ -19,7 +19,7 @@ struct InForce {
     describes: bool,
 }
 
-type Parts = SmallVec<[InForce; 4]>;
+type Parts = SmallVec<InForce, 4>;
 
 const ROOT: InForce = InForce { id: 0, describes: true };
 
@@ -93,17 +93,17 @@ impl<'a> Place<'a> {
         &self,
         branches: &[PartId],
         value: Option<(Value<'_>, &Budget)>,
-    ) -> SmallVec<[PartId; 4]> {
+    ) -> SmallVec<PartId, 4> {
         let Some((value, budget)) = value else { return branches.into() };
         let has_type = |id: &PartId| match value.view() {
             View::List(_) => self.shape.parts[*id].takes(JsonType::Array),
             _ => self.shape.parts[*id].takes(JsonType::Object),
         };
-        let typed: SmallVec<_> = branches.iter().copied().filter(has_type).collect();
+        let typed: SmallVec<_, _> = branches.iter().copied().filter(has_type).collect();
         if typed.len() < 2 {
             return typed;
         }
-        let passing: SmallVec<_> =
+        let passing: SmallVec<_, _> =
             typed.iter().copied().filter(|id| self.passes(*id, value, budget)).collect();
         if passing.is_empty() { typed } else { passing }
     }
@@ -237,7 +237,7 @@ pub(crate) enum Presence<'a> {
 
 impl InputSchema {
     fn root(&self) -> Place<'_> {
-        Place { schema: self, shape: self.shape(), parts: smallvec![ROOT] }
+        Place { schema: self, shape: self.shape(), parts: [ROOT].into() }
     }
 
     /// The place of the whole arguments, if there are defaults to be found from it.

@@ -140,8 +140,8 @@ impl<'a> Draft<'a> {
 
     fn change(&mut self, key: Key, before: Option<&Record>, after: Option<Record>) {
         let Changes { records, added, removed } = &mut self.changes;
-        let old = before.map(Record::postings).unwrap_or_default();
-        let new = after.as_ref().map(Record::postings).unwrap_or_default();
+        let old = before.map_or_default(Record::postings);
+        let new = after.as_ref().map_or_default(Record::postings);
         for posting in old.iter().filter(|posting| !new.contains(posting)) {
             if !added.remove(posting) {
                 removed.insert(*posting);

@@ -14,7 +14,7 @@ use crate::policy::{PolicySource, ToolDefinition};
 use crate::{Error, ErrorCode, Result};
 
 /// The indexes that a record is in, each with its rank there.
-pub(crate) type Postings = SmallVec<[(Index, u64); 4]>;
+pub(crate) type Postings = SmallVec<(Index, u64), 4>;
 
 /// What a type says about itself in order to be stored.
 pub(crate) trait Stored: InTable {
@@ -142,7 +142,7 @@ pub struct Record(Body);
 
 impl Record {
     /// The record's place in each index that it is in.
-    pub fn postings(&self) -> SmallVec<[Posting; 4]> {
+    pub fn postings(&self) -> SmallVec<Posting, 4> {
         let key = self.key();
         self.ranks().into_iter().map(|(index, rank)| Posting::new(index, rank, key)).collect()
     }

@@ -18,14 +18,8 @@ export async function encodeLink(shared: Shared): Promise<string> {
   const packed = new Blob([JSON.stringify(shared)])
     .stream()
     .pipeThrough(new CompressionStream("gzip"));
-  const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
-  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  return PREFIX + base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-}
-
-export function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
-  const binary = atob(base64);
-  return new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+  const bytes = await new Response(packed).bytes();
+  return PREFIX + bytes.toBase64({ alphabet: "base64url", omitPadding: true });
 }
 
 export async function decodeLink(fragment: string): Promise<Shared> {
@@ -40,10 +34,8 @@ export async function decodeLink(fragment: string): Promise<Shared> {
   });
   try {
     if (!fragment.startsWith(PREFIX)) throw new Error("no prefix");
-    const base64 = fragment.slice(PREFIX.length).replaceAll("-", "+").replaceAll("_", "/");
-    const unpacked = new Blob([fromBase64(base64)])
-      .stream()
-      .pipeThrough(new DecompressionStream("gzip"));
+    const packed = Uint8Array.fromBase64(fragment.slice(PREFIX.length), { alphabet: "base64url" });
+    const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
     return toShared(await new Response(unpacked.pipeThrough(limit)).json());
   } catch (cause) {
     const message = isTooLarge()

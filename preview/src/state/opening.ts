@@ -2,7 +2,7 @@
 
 import { engine } from "../engine/workers";
 import { EXAMPLES, type Example, workspaceOf } from "../examples";
-import { decodeLink, fromBase64, type Shared } from "./link";
+import { decodeLink, type Shared } from "./link";
 import { notify, reporting } from "./notice";
 import { move, orThrow } from "./play";
 import { markSaved } from "./unsaved";
@@ -85,7 +85,7 @@ export async function openPage({ file, link }: Opening): Promise<void> {
   let workspace = workspaceOf(EXAMPLES[0]);
   await reporting(async () => {
     if (file === undefined) return;
-    const policy = decode(file.name, fromBase64(file.base64));
+    const policy = decode(file.name, Uint8Array.fromBase64(file.base64));
     const baseline_name = `baseline${/\.\w+$/.exec(file.name) ?? ""}`;
     workspace = { ...BLANK, policy, policy_name: file.name, baseline: policy, baseline_name };
     // A first call to start from, made of the policy's own names.

@@ -4,10 +4,8 @@ import { ToolError } from "gatewright";
 export async function untilAborted<T>(start: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   if (signal === undefined) return start();
   if (signal.aborted) throw new ToolError("aborted", "it was abandoned before it started");
-  let abort = (): void => {};
-  const aborted = new Promise<never>((_, reject) => {
-    abort = () => reject(signal.reason);
-  });
+  const { promise: aborted, reject } = Promise.withResolvers<never>();
+  const abort = (): void => reject(signal.reason);
   signal.addEventListener("abort", abort);
   try {
     return await Promise.race([aborted, start()]);

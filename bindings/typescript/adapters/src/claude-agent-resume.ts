@@ -18,10 +18,7 @@ export async function* resumeDeferred(
 ): AsyncGenerator<SDKMessage> {
   // The SDK has no CommonJS build.
   const { query } = await import("@anthropic-ai/claude-agent-sdk");
-  let settle = (_needsNudge: boolean): void => {};
-  const needsNudge = new Promise<boolean>((resolve) => {
-    settle = resolve;
-  });
+  const { promise: needsNudge, resolve: settle } = Promise.withResolvers<boolean>();
   async function* prompts(): AsyncGenerator<SDKUserMessage> {
     if (await needsNudge) yield NUDGE;
   }

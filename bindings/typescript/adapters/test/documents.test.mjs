@@ -3,13 +3,12 @@
 import { execFile } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { refund, scratchFolder } from "./fixtures.mjs";
 import { withMessagesApi } from "./shops/messages-api.mjs";
 
-const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+const path = (relative) => join(import.meta.dirname, relative);
 const TSC = path("../../../../node_modules/.bin/tsc");
 const PACKAGES = [
   "gatewright",

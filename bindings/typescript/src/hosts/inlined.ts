@@ -3,8 +3,5 @@
 import base64 from "./base64.mjs";
 
 export function inlinedModule(): Uint8Array {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  return bytes;
+  return Uint8Array.fromBase64(base64);
 }

@@ -96,7 +96,7 @@ impl Policy {
     pub fn explain(&self, call: &Call<'_>, mut args: Sent<&mut Document>) -> Explanation {
         let tool = self.tool(call.tool);
         let masked = |args: &Sent<&mut Document>| {
-            args.as_ref().map(|args| Document::clone(args).masked(&tool.secret)).unwrap_or_default()
+            args.as_ref().map_or_default(|args| Document::clone(args).masked(&tool.secret))
         };
         let before = masked(&args);
         let ruling = self.rule_on(call, args.as_deref_mut().map_err(|errors| errors.clone()));

@@ -132,7 +132,7 @@ impl CallDiff {
         {
             return Err(Error::invalid_request("the file of calls is UTF-16; save it as UTF-8"));
         }
-        let line = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+        let line = bytes.trim_prefix("\u{feff}".as_bytes()).trim_ascii();
         if let Some(Err(message)) = (!line.is_empty()).then(|| self.compare(line)) {
             self.report.unreadable += 1;
             if self.report.unreadable_lines.len() < LISTED_UNREADABLE {

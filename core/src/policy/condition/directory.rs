@@ -8,7 +8,7 @@ use super::operand::Term;
 use super::truth::{Cause, Truth, any, if_loosely_too};
 use crate::text::loose;
 
-type Segments<'a> = SmallVec<[&'a str; 12]>;
+type Segments<'a> = SmallVec<&'a str, 12>;
 
 #[derive(Debug, Clone)]
 pub(in crate::policy) struct Directory(Box<str>);

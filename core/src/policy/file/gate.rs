@@ -163,7 +163,7 @@ impl GateSection {
         }
         let defaults = GateSettings {
             timeout_seconds: Some(DAY_SECONDS),
-            editable: self.editable.value.as_ref().map(FieldChoice::paths).unwrap_or_default(),
+            editable: self.editable.value.as_ref().map_or_default(FieldChoice::paths),
             remember: self.remember.value.as_ref().map(Remember::from),
             ..GateSettings::default()
         };

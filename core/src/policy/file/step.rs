@@ -191,9 +191,9 @@ impl ChoiceCondition {
     fn parse(text: &Word) -> Option<Self> {
         let word = |part: &str| Word { text: part.into(), spot: text.spot };
         let (step, comparison) = text.text.trim().split_once(".choice")?;
-        let step = step.strip_prefix("context.resources.").unwrap_or(step);
+        let step = step.trim_prefix("context.resources.");
         let (operator, operand) = comparison.trim_start().split_at_checked(2)?;
-        let inside = |quote| operand.trim().strip_prefix(quote)?.strip_suffix(quote);
+        let inside = |quote| operand.trim().strip_circumfix(quote, quote);
         let choice =
             inside('\'').or_else(|| inside('"')).filter(|choice| !choice.contains(['\'', '"']))?;
         let is_plain = matches!(operator, "==" | "!=") && !step.contains(char::is_whitespace);

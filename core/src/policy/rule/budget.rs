@@ -161,7 +161,7 @@ impl Budgets {
             }
             let is_any_gate_enough = !section.gate.is_given();
             let gate = Some(gates.choose(section.gate.value, approvers, reader)).filter(|_| asks);
-            let gate_version = gate.as_ref().map(|gate| gate.version).unwrap_or_default();
+            let gate_version = gate.as_ref().map_or_default(|gate| gate.version);
             let version = Digest::of_parts(&[&node.meaning().0, &gate_version.0]);
             let effect = if asks { Effect::RequireApproval } else { Effect::Deny };
             scopes.push(Rule {

@@ -210,7 +210,7 @@ impl Key {
 }
 
 /// Rising lists of positions, merged as they are read.
-pub(super) struct Candidates<'i>(SmallVec<[&'i [u32]; 8]>);
+pub(super) struct Candidates<'i>(SmallVec<&'i [u32], 8>);
 
 impl<'i> Candidates<'i> {
     #[inline]
@@ -228,7 +228,7 @@ impl Iterator for Candidates<'_> {
     fn next(&mut self) -> Option<usize> {
         let least = *self.0.iter().filter_map(|list| list.first()).min()?;
         for list in &mut self.0 {
-            *list = list.strip_prefix(&[least]).unwrap_or(list);
+            *list = list.trim_prefix(&[least]);
         }
         Some(least as usize)
     }

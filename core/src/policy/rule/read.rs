@@ -70,7 +70,7 @@ impl Rules {
             let (effect, effect_if_unsure) = section.effects(&node, reader);
             let gate = gates.choose(section.gate.value, approvers, reader);
             let gate = (effect_if_unsure == Effect::RequireApproval).then_some(gate);
-            let gate_version = gate.as_ref().map(|gate| gate.version).unwrap_or_default();
+            let gate_version = gate.as_ref().map_or_default(|gate| gate.version);
             rules.push(Rule {
                 id: id.text,
                 version: Digest::of_parts(&[&node.meaning().0, &gate_version.0]),

@@ -121,7 +121,7 @@ fn joined(items: Vec<View<'_>>, separator: &str) -> String {
 }
 
 fn unquoted(argument: &str) -> &str {
-    let inside = |quote| argument.strip_prefix(quote)?.strip_suffix(quote);
+    let inside = |quote| argument.strip_circumfix(quote, quote);
     inside('\'').or_else(|| inside('"')).unwrap_or(argument)
 }
 
