@@ -66,7 +66,7 @@ impl Decimal {
         let point = (self.point + i64::from(places)).max(0);
         let (whole, rest) = self.digits.split_at(self.digits.len().min(point as usize));
         let units = Self { digits: whole.to_owned(), point, ..*self }.to_integer()?;
-        Some(units.unsigned_abs() + u128::from(!rest.is_empty())).filter(|_| !self.negative)
+        (!self.negative).then_some(units.unsigned_abs() + u128::from(!rest.is_empty()))
     }
 
     /// Plain text with exactly `places` decimals, halves rounded away from zero. The number must

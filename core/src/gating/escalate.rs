@@ -58,7 +58,7 @@ impl Transaction<'_> {
                 "one other person cannot stand in for its quorum or its `self_confirm`",
             ));
         }
-        let from = Some(standing.approver_id.as_str()).filter(|_| !gate.approvers().is_empty());
+        let from = (!gate.approvers().is_empty()).then_some(standing.approver_id.as_str());
         let Some(next) = self.current_policy().escalation_route(from) else {
             return Err(refusal("the policy's `escalation` has no route for it and no default"));
         };

@@ -160,7 +160,7 @@ impl Budgets {
                 section.gate.has_no_effect("without `on_exceed: require_approval`", reader);
             }
             let is_any_gate_enough = !section.gate.is_given();
-            let gate = Some(gates.choose(section.gate.value, approvers, reader)).filter(|_| asks);
+            let gate = asks.then_some(gates.choose(section.gate.value, approvers, reader));
             let gate_version = gate.as_ref().map_or_default(|gate| gate.version);
             let version = Digest::of_parts(&[&node.meaning().0, &gate_version.0]);
             let effect = if asks { Effect::RequireApproval } else { Effect::Deny };
