@@ -4,7 +4,6 @@ import asyncio
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from gatewright._callables import is_coroutine_function, require_function

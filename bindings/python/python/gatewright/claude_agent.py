@@ -83,7 +83,7 @@ class _Hooks:
             self.deferred.pop(session, None)
         if claim.token is not None:
             self.claims[session, call_id] = claim
-            # A policy that only observes has allowed nothing, so the agent's own rules still decide.
+            # An observing policy has allowed nothing, so the agent's own rules still decide.
             if claim.observed is not None:
                 return {}
             return {"permissionDecision": "allow", "updatedInput": claim.args}
