@@ -79,8 +79,8 @@ for (const [shape, source] of Object.entries(SHAPES)) {
 
 const source = JSON.stringify(policy(100));
 const policies = [
-  file("before.json", source),
-  file("after.json", source.replaceAll('"lte":20000', '"lte":50000')),
+  file("before.json", source.replaceAll('"lte":20000', '"lte":500')),
+  file("after.json", source),
 ];
 const lines = calls().small.map((call) => `${JSON.stringify(call)}\n`);
 let firstMiB;

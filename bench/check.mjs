@@ -136,5 +136,7 @@ table["small, 10,000 rules"] = measure(pipelinesFor(10_000), calls.small);
 console.log(`Node ${process.version}, ${cpus()[0].model}; medians of ${ROUNDS} interleaved rounds`);
 console.table(table);
 for (const size of ["small", "medium", "large"]) {
-  assert(table[size]["addon ×"] >= LEAST_RATIO, `the addon is under ${LEAST_RATIO}× on ${size}`);
+  if (table[size]["addon ×"] >= LEAST_RATIO) continue;
+  console.error(`The addon is under the goal of ${LEAST_RATIO}× on ${size} arguments.`);
+  process.exitCode = 1;
 }
