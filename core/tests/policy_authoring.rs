@@ -299,3 +299,23 @@ fn every_block_of_the_reference_is_clean() {
     }
     assert!(blocks.len() > 5);
 }
+
+#[test]
+fn a_diff_over_calls_prepares_arguments_as_each_policy_does() {
+    let rules = "rules: [{when: {args.s: {eq: x}}, effect: allow}]";
+    let as_sent = load(rules);
+    for normalizing in [
+        "defaults: {normalize: true}",
+        "tools: {t: {normalize: true}}",
+        "tools: {t: {normalize: [s]}}",
+    ] {
+        let normalizing = load(&format!("{normalizing}\n{rules}"));
+        let changes = |before, after| {
+            let mut diff = CallDiff::new(before, after, 1);
+            diff.feed(br#"{"tool": "t", "args": {"s": " x "}}"#).unwrap();
+            diff.finish().map(|report| (report.looser, report.stricter)).unwrap()
+        };
+        assert_eq!(changes(&as_sent, &normalizing), (1, 0));
+        assert_eq!(changes(&normalizing, &as_sent), (0, 1));
+    }
+}

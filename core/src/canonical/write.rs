@@ -2,8 +2,9 @@
 
 use super::document::{Content, Slot};
 use super::{Document, Halt, Limits, Sent, Span, View};
+use crate::text::all_bytes;
 
-/// How many bytes are tested at once for one that needs an escape.
+/// Text up to this length is copied in one move.
 const STRIDE: usize = 32;
 
 #[inline]
@@ -11,38 +12,41 @@ fn needs_escape(byte: u8) -> bool {
     (byte < b' ') | (byte == b'"') | (byte == b'\\')
 }
 
-// No early exit, so that the compiler can vectorize it.
+/// Where the first byte that needs an escape is. It tests eight at once, as one number.
 #[inline]
-fn any_needs_escape(bytes: &[u8]) -> bool {
-    bytes.iter().fold(false, |any, byte| any | needs_escape(*byte))
-}
-
-fn write_escaped(text: &str, out: &mut String) {
-    let mut written = 0;
-    for (stride, bytes) in text.as_bytes().chunks(STRIDE).enumerate() {
-        if !any_needs_escape(bytes) {
-            continue;
-        }
-        for (offset, byte) in bytes.iter().enumerate().filter(|(_, byte)| needs_escape(**byte)) {
-            let at = stride * STRIDE + offset;
-            out.push_str(&text[written..at]);
-            written = at + 1;
-            match byte {
-                b'"' => out.push_str("\\\""),
-                b'\\' => out.push_str("\\\\"),
-                b'\n' => out.push_str("\\n"),
-                b'\r' => out.push_str("\\r"),
-                b'\t' => out.push_str("\\t"),
-                0x08 => out.push_str("\\b"),
-                0x0c => out.push_str("\\f"),
-                _ => {
-                    out.push_str("\\u00");
-                    out.push_str(const_hex::Buffer::<1>::new().format(&[*byte]));
-                }
-            }
+fn next_escape(bytes: &[u8]) -> Option<usize> {
+    let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
+    // A borrow can mark a byte wrongly, but only after one that is marked rightly.
+    let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word & each(0x80);
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().map(|word| u64::from_le_bytes(*word)).enumerate() {
+        let marks = below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
+        if marks != 0 {
+            return Some(index * 8 + marks.trailing_zeros() as usize / 8);
         }
     }
-    out.push_str(&text[written..]);
+    rest.iter().position(|byte| needs_escape(*byte)).map(|at| words.len() * 8 + at)
+}
+
+fn write_escaped(mut text: &str, out: &mut String) {
+    while let Some(at) = next_escape(text.as_bytes()) {
+        out.push_str(&text[..at]);
+        match text.as_bytes()[at] {
+            b'"' => out.push_str("\\\""),
+            b'\\' => out.push_str("\\\\"),
+            b'\n' => out.push_str("\\n"),
+            b'\r' => out.push_str("\\r"),
+            b'\t' => out.push_str("\\t"),
+            0x08 => out.push_str("\\b"),
+            0x0c => out.push_str("\\f"),
+            byte => {
+                out.push_str("\\u00");
+                out.push_str(const_hex::Buffer::<1>::new().format(&[byte]));
+            }
+        }
+        text = &text[at + 1..];
+    }
+    out.push_str(text);
 }
 
 struct Writer<'a> {
@@ -106,7 +110,7 @@ impl Document {
     pub fn to_text(&self) -> String {
         let mut writer = Writer {
             document: self,
-            may_escape: self.text.as_bytes().chunks(8 * STRIDE).any(any_needs_escape),
+            may_escape: !all_bytes(&self.text, |byte| !needs_escape(byte)),
             out: String::with_capacity(self.text.len() * 9 / 8 + self.slots.len() * 12 + STRIDE),
         };
         writer.value(&self.slots[0]);
@@ -129,5 +133,21 @@ impl View<'_> {
     pub fn to_document(self) -> Document {
         // The value has already passed limits that are no wider.
         Document::build(Limits::ENVELOPE, |builder| builder.value(self)).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_escape_is_found_beside_any_other_byte() {
+        for (first, second) in (0..=u16::MAX).map(|pair| pair.to_le_bytes().into()) {
+            for place in [0, 6, 7, 15, 17] {
+                let mut bytes = [b'a'; 19];
+                bytes[place..place + 2].copy_from_slice(&[first, second]);
+                assert_eq!(next_escape(&bytes), bytes.iter().position(|it| needs_escape(*it)));
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::catalog::is_name;
 use super::condition::Facts;
 use super::rule::{Caller, Name};
+use super::verdict::Permit;
 use super::{Agent, Call, Check, Denial, Policy, Ruling, Tool, ToolListing, Verdict};
 use crate::canonical::{Document, Sent};
 
@@ -44,18 +45,40 @@ impl Policy {
             Ok((arguments, args)) => (Some(arguments), Ok(args)),
             Err(errors) => (None, Err(errors)),
         };
-        let decision = self.admit_agent(call.agent).and_then(|agent| {
-            let caller = self.admit_tool(call, known, agent)?;
-            let decision = admit_person(call, agent).and_then(|()| {
-                let (args, steps) = (args.map_err(Denial::invalid_arguments)?, Cell::new(0));
-                self.contents
-                    .rules
-                    .decide(&caller, &Facts::new(call, args.root(), tool.input.as_deref(), &steps))
-            });
-            // A permit shows that the tool is within reach, so only a denial needs this earlier check.
-            decision.map_err(|denial| self.out_of_reach(&caller).unwrap_or(denial))
+        Ruling { tool, arguments, decision: self.decide(call, known, args) }
+    }
+
+    /// Rules on arguments that another policy has prepared, if this one would prepare them alike.
+    pub(super) fn rule_again<'p>(
+        &'p self,
+        call: &Call<'_>,
+        args: &Document,
+        earlier: &Ruling<'_>,
+    ) -> Option<Ruling<'p>> {
+        let known = self.catalog.get(call.tool);
+        let tool = known.unwrap_or(&self.catalog.other);
+        let arguments =
+            earlier.arguments.as_ref().filter(|_| tool.version() == earlier.tool.version())?;
+        let decision = self.decide(call, known, Ok(args));
+        Some(Ruling { tool, arguments: Some(arguments.clone()), decision })
+    }
+
+    #[inline]
+    fn decide<'p>(
+        &'p self,
+        call: &Call<'_>,
+        known: Option<&Tool>,
+        args: Sent<&Document>,
+    ) -> Result<Permit<'p>, Denial> {
+        let agent = self.admit_agent(call.agent)?;
+        let caller = self.admit_tool(call, known, agent)?;
+        let decision = admit_person(call, agent).and_then(|()| {
+            let (args, steps) = (args.map_err(Denial::invalid_arguments)?, Cell::new(0));
+            let schema = known.unwrap_or(&self.catalog.other).input.as_deref();
+            self.contents.rules.decide(&caller, &Facts::new(call, args.root(), schema, &steps))
         });
-        Ruling { tool, arguments, decision }
+        // A permit shows that the tool is within reach, so only a denial needs this earlier check.
+        decision.map_err(|denial| self.out_of_reach(&caller).unwrap_or(denial))
     }
 
     /// The agent's entry, if the policy lists agents.

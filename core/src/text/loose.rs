@@ -7,6 +7,8 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_properties::props::{DefaultIgnorableCodePoint, GeneralCategory};
 use icu_properties::{CodePointMapData, CodePointSetData};
 
+use super::all_bytes;
+
 /// Whether a character leaves no mark: controls, format characters and default ignorables.
 pub(super) fn is_invisible(c: char) -> bool {
     if c.is_ascii() {
@@ -31,11 +33,6 @@ fn then<'a>(text: Cow<'a, str>, step: impl FnOnce(&str) -> Cow<'_, str>) -> Cow<
         Cow::Borrowed(same) if same.len() == text.len() => text,
         changed => Cow::Owned(changed.into_owned()),
     }
-}
-
-// No early exit, so that the compiler can vectorize it.
-fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
-    text.bytes().fold(true, |all, byte| all & test(byte))
 }
 
 fn is_printable(byte: u8) -> bool {

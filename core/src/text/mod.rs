@@ -1,9 +1,11 @@
 //! Unicode text: how it is compared and how it is shown. Hosts never do either themselves.
 
 mod loose;
+mod scan;
 mod shown;
 
 pub(crate) use loose::{fold, loose, loosely_equal, nfc, unmask};
+pub(crate) use scan::all_bytes;
 pub(crate) use shown::{and_more, listed, quoted};
 pub use shown::{suggestion, visible, visible_json, visible_lines};
 

@@ -98,7 +98,9 @@ impl CallDiff {
 
     /// Reads the next piece of the log, which may end anywhere.
     pub fn feed(&mut self, piece: &[u8]) -> Result<()> {
-        for part in piece.split_inclusive(|byte| *byte == b'\n') {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', piece).map(|at| at + 1).chain([piece.len()]) {
+            let part = &piece[std::mem::replace(&mut start, end)..end];
             if self.unfinished.len() + part.len() > MAX_CALL_LINE_BYTES {
                 let (line, limit) = (self.lines + 1, MAX_CALL_LINE_BYTES >> 20);
                 return Err(Error::invalid_request(format!(
@@ -164,11 +166,13 @@ impl CallDiff {
             on_behalf_of: logged.on_behalf_of.as_deref(),
             context: context.as_deref(),
         };
-        let [(before, old_terms), (after, new_terms)] = self.policies.each_ref().map(|policy| {
-            let ruling = policy.rule_on(
-                &call,
-                self.args.build(Limits::ARGUMENTS, |builder| builder.json(args.as_bytes())),
-            );
+        let read = |builder: &mut Builder| builder.json(args.as_bytes());
+        let [old_policy, new_policy] = &self.policies;
+        let mut sent = self.args.build(Limits::ARGUMENTS, read);
+        let old = old_policy.rule_on(&call, sent.as_deref_mut().map_err(std::mem::take));
+        let new = (sent.ok().and_then(|args| new_policy.rule_again(&call, args, &old)))
+            .unwrap_or_else(|| new_policy.rule_on(&call, self.args.build(Limits::ARGUMENTS, read)));
+        let [(before, old_terms), (after, new_terms)] = [old, new].map(|ruling| {
             let terms: Option<[Option<Digest>; 2]> = ruling.decision.as_ref().ok().map(|permit| {
                 [
                     permit.gate.map(|gate| gate.version),

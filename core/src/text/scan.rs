@@ -1,0 +1,37 @@
+//! Testing every byte of some text, several at a time.
+
+/// How many bytes one vector instruction tests.
+const LANES: usize = 16;
+
+/// Most text here is short, and a plain loop would take its last bytes one by one. So the final
+/// group overlaps the one before it.
+#[inline(always)]
+pub(crate) fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    // No early exit within a group, so that the compiler can vectorize it.
+    let all = |group: &[u8]| group.iter().fold(true, |all, byte| all & test(*byte));
+    let bytes = text.as_bytes();
+    if let Some(last) = bytes.last_chunk::<LANES>() {
+        bytes.as_chunks::<LANES>().0.iter().all(|group| all(group)) && all(last)
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<8>(), bytes.last_chunk::<8>()) {
+        all([*first, *last].as_flattened())
+    } else {
+        all(bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_odd_byte_is_found_at_every_place_in_every_length() {
+        for length in 0..4 * LANES {
+            let even = "a".repeat(length);
+            assert!(all_bytes(&even, |byte| byte == b'a'));
+            for place in 0..=length {
+                let odd = [&even[..place], "b", &even[place..]].concat();
+                assert!(!all_bytes(&odd, |byte| byte == b'a'), "{odd}");
+            }
+        }
+    }
+}
