@@ -26,7 +26,7 @@ export function Samples() {
 export function CallForm() {
   return (
     <div class="form">
-      <div class="columns">
+      <div class="columns caller">
         <Field label="Tool" text={fields.tool} suggestions={names.value?.tools} />
         <Field label="Agent" text={fields.agent} suggestions={names.value?.agents} />
         <Field
