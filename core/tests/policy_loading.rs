@@ -37,6 +37,26 @@ fn assert_reports(severity: &str, above: &str, rows: &[(&str, &str)]) {
 }
 
 #[test]
+fn text_that_looks_like_a_test_or_a_list_is_refused_but_can_be_spelt_out() {
+    let above = "rules:\n- effect: deny\n  ";
+    assert_reports(
+        "error",
+        above,
+        &[
+            ("when: {args.a: '> 100'}", "invalid_value > 100"),
+            ("when: {args.a: '!= prod'}", "invalid_value != prod"),
+            ("when: {args.a: {some: prod*}}", "invalid_value prod*"),
+            ("when: {args.a: {command: 'rm, curl'}}", "invalid_value rm, curl"),
+            ("when: {args.a: {path_under: '/etc, /root'}}", "invalid_value /etc, /root"),
+            ("tool: drop, delete", "invalid_value drop, delete"),
+            ("agent: a|b", "invalid_value a|b"),
+        ],
+    );
+    assert_truths("{eq: 'prod*'}", TRUE, json!(["prod*"]));
+    assert_truths("{command: [[cut, '-d,']]}", TRUE, json!(["cut -d, -f1"]));
+}
+
+#[test]
 fn errors_in_the_sections() {
     assert_reports(
         "error",

@@ -451,7 +451,7 @@ export interface GateState {
   origin: Origin | null;
   /** The gate's question, with hidden characters escaped. */
   message: string | null;
-  /** Why a call waits: its rule's reason, any doubt, and the budgets that it would pass. */
+  /** Why a call waits: its rule's reason, any doubt, and the budgets that it would exceed. */
   note: string | null;
   choices: string[];
   /** The ids that may decide. If empty, anyone may who is not a party. */
@@ -615,7 +615,7 @@ export interface GatingPendingEntry {
   origin: Origin | null;
   /** The gate's question, with hidden characters escaped. */
   message: string | null;
-  /** Why a call waits: its rule's reason, any doubt, and the budgets that it would pass. */
+  /** Why a call waits: its rule's reason, any doubt, and the budgets that it would exceed. */
   note: string | null;
   choices: string[];
   /** The ids that may decide. If empty, anyone may who is not a party. */

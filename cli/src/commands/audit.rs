@@ -133,6 +133,7 @@ fn rows(mut table: Table<7>, entries: &[Arc<GatingAuditEntry>]) -> Vec<Text> {
 fn row(event: &AuditEvent) -> [Text; 7] {
     let detail = &event.detail;
     let details = [
+        ("call", event.execution_id.map(short_id)),
         ("gate", event.pending_id.map(short_id)),
         ("rule", detail.rule.as_deref().map(str::to_owned)),
         ("decision", detail.decision.clone()),

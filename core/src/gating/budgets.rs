@@ -148,7 +148,7 @@ impl Reservation {
     }
 }
 
-/// A budget that a call would pass, or might.
+/// A budget that a call would exceed, or might.
 pub(super) struct Overrun<'p> {
     pub(super) budget: &'p Budget,
     pub(super) message: String,
@@ -177,7 +177,7 @@ impl Transaction<'_> {
             Ok(amount) if used + *amount <= *max => None,
             Ok(amount) => Some((
                 format!(
-                    "this call would pass the budget {}, which has {} left of {max} in {window_seconds} s",
+                    "this call would exceed the budget {}, which has {} left of {max} in {window_seconds} s",
                     quoted(name),
                     *max - used
                 ),

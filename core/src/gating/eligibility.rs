@@ -65,9 +65,9 @@ impl Transaction<'_> {
         match approvers.iter().find(|id| policy.holds(id, person, &vote.groups)) {
             Some(id) => Ok(Standing { approver_id: id.clone(), binding: ApproverBinding::Held }),
             None => Err(mismatch(format!(
-                "this gate is for {}, which {} is not and does not hold",
-                listed(approvers),
-                quoted(person)
+                "{} may not decide this gate, which is for {}",
+                quoted(person),
+                listed(approvers)
             ))),
         }
     }

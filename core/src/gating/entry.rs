@@ -65,7 +65,7 @@ pub struct GatingPendingEntry {
     pub origin: Option<Origin>,
     /// The gate's question, with hidden characters escaped.
     pub message: Option<String>,
-    /// Why a call waits: its rule's reason, any doubt, and the budgets that it would pass.
+    /// Why a call waits: its rule's reason, any doubt, and the budgets that it would exceed.
     pub note: Option<String>,
     pub choices: Vec<String>,
     /// The ids that may decide. If empty, anyone may who is not a party.

@@ -32,7 +32,7 @@ pub(super) struct Route {
 pub(crate) struct Stop {
     pub(super) settings: Arc<GateSettings>,
     pub(super) message: Option<String>,
-    /// The rule's reason, its doubt, and the budgets that the call would pass.
+    /// The rule's reason, its doubt, and the budgets that the call would exceed.
     pub(super) note: Option<String>,
     /// An editor's own, where the edit needs more.
     pub(super) votes: Vec<Vote>,

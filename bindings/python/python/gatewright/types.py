@@ -714,7 +714,7 @@ class GateState(Record):
     message: str | None = None
     """The gate's question, with hidden characters escaped."""
     note: str | None = None
-    """Why a call waits: its rule's reason, any doubt, and the budgets that it would pass."""
+    """Why a call waits: its rule's reason, any doubt, and the budgets that it would exceed."""
     choices: list[str]
     approvers: list[str]
     """The ids that may decide. If empty, anyone may who is not a party."""
@@ -864,7 +864,7 @@ class GatingPendingEntry(Record):
     message: str | None = None
     """The gate's question, with hidden characters escaped."""
     note: str | None = None
-    """Why a call waits: its rule's reason, any doubt, and the budgets that it would pass."""
+    """Why a call waits: its rule's reason, any doubt, and the budgets that it would exceed."""
     choices: list[str]
     approvers: list[str]
     """The ids that may decide. If empty, anyone may who is not a party."""

@@ -14,11 +14,13 @@ type Segments<'a> = SmallVec<&'a str, 12>;
 pub(in crate::policy) struct Directory(Box<str>);
 
 impl Term for Directory {
-    const FORM: &str = "a directory such as `/srv/app`, with no `*`, `~`, `$` or backslash";
+    const FORM: &str = "one directory such as `/srv/app`, with no `*`, `~`, `$` or backslash";
 
     fn parse(text: &str) -> Option<Self> {
-        // A pattern would be taken literally, and a deny rule would then deny nothing.
-        (resolve(text, Some("/")).is_ok() && !text.contains('*')).then(|| Self(text.into()))
+        // A pattern or a list would be taken literally, and a deny rule would then deny nothing.
+        let is_list = text.split(',').skip(1).any(|next| next.trim_start().starts_with('/'));
+        let is_one = !is_list && !text.contains('*');
+        (is_one && resolve(text, Some("/")).is_ok()).then(|| Self(text.into()))
     }
 
     fn text(&self) -> &str {
@@ -54,6 +56,11 @@ fn resolve<'a>(path: &'a str, base: Option<&'a str>) -> Result<Segments<'a>, Cau
     let mut segments = match base {
         _ if path.starts_with('/') => Segments::new(),
         Some(base) if is_plainly_relative => resolve(base, None)?,
+        None if is_plainly_relative => {
+            return Err(Cause::Unreadable(
+                "is relative, and its test has no `base`; send a path that begins with `/`",
+            ));
+        }
         _ => {
             return Err(Cause::Unreadable(
                 "is not an absolute path; send one that begins with `/`",

@@ -46,7 +46,7 @@ fn parse_host(text: &str) -> Option<Host> {
 
 impl Term for HostPattern {
     const FORM: &str =
-        "a host such as `example.com` or `*.example.com`, with no scheme, port or path";
+        "a host such as `example.com` or `*.example.com`, with no `@`, scheme, port or path";
 
     fn parse(text: &str) -> Option<Self> {
         let host = match text.strip_prefix("*.") {

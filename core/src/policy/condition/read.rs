@@ -141,6 +141,14 @@ impl Read for FieldTests {
                 );
                 return reader.refuse(Code::WrongType, node, message);
             }
+            Data::Text(text) if let Some(meant) = disguised_test(text) => {
+                let message = format!(
+                    "{} would have to equal {}; write {meant}, or `eq: …` for this very text",
+                    quoted(key),
+                    quoted(text)
+                );
+                return reader.refuse(Code::InvalidValue, node, message);
+            }
             Data::Map(_) if node.get("ref").is_none() => {
                 if node.entries().iter().all(|entry| {
                     matches!(entry.key.as_str(), "default" | "exact")
@@ -161,6 +169,15 @@ impl Read for FieldTests {
 
     fn schema() -> Schema {
         json!({ "$ref": "#/$defs/tests" })
+    }
+}
+
+/// What a bare value was probably meant to be. Taken as text, a deny rule would deny nothing.
+fn disguised_test(text: &str) -> Option<&'static str> {
+    if text.starts_with(['<', '>', '=']) || text.starts_with("!=") {
+        Some("a test such as `gt: 100` or `ne: …` for a comparison")
+    } else {
+        text.contains('*').then_some("`glob: …` for a pattern")
     }
 }
 

@@ -8,7 +8,7 @@ use std::str::Chars;
 use super::truth::Cause;
 
 const EVALUATED: Cause = Cause::Unreadable(
-    "has a substitution, a redirect, an assignment or a compound command; send plain commands",
+    "has a variable, a substitution, a redirect, an assignment or a compound command; send plain commands",
 );
 const MALFORMED: Cause = Cause::Unreadable("is not a complete shell line; send plain commands");
 

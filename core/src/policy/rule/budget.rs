@@ -51,7 +51,7 @@ section! {
         window_seconds: Seconds,
         /// Who shares one allowance: `overall` unless stated.
         per: Per,
-        /// What happens to a call that would pass `max`: `deny` unless stated.
+        /// What happens to a call that would exceed `max`: `deny` unless stated.
         on_exceed: OnExceed,
         /// The gate for `require_approval`. Without it, the rule's gate or else the default.
         gate: GateChoice,
@@ -91,7 +91,7 @@ pub(crate) struct Budget {
     pub(crate) max: Quantity,
     pub(crate) window_seconds: u64,
     pub(crate) per: Per,
-    /// `None` if a call that would pass `max` is denied.
+    /// `None` if a call that would exceed `max` is denied.
     pub(crate) gate: Option<Arc<Gate>>,
     /// Any other gate that the call must pass will do as well.
     pub(crate) is_any_gate_enough: bool,

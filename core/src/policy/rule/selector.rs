@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::policy::DiagnosticCode;
 use crate::policy::condition::{Truth, as_sent_or};
 use crate::policy::read::{OneOrMore, Read, Reader, Schema};
 use crate::policy::source::{Node, Word};
@@ -76,6 +77,11 @@ impl Selector {
 impl Read for Selector {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
         let OneOrMore::<Word>(words) = Read::read(node, key, reader)?;
+        for word in words.iter().filter(|word| word.text.contains([',', '|'])) {
+            let message =
+                format!("{} is taken for one name; write a list: `[a, b]`", word.quoted());
+            reader.error(DiagnosticCode::InvalidValue, word, message);
+        }
         let patterns = words.into_iter().map(|word| {
             let loose: Box<str> = loose(&word.text).into();
             Pattern { is_literal: !loose.contains('*'), loose, word }
