@@ -235,4 +235,4 @@ cases:
       - { check: { tool: shell, args: { line: ls } }, answer: { effect: allow } }
       - { check: { tool: shell, args: { line: ls; rm x } }, answer: { effect: deny, message: "~one at a time" } }
       - { check: { tool: read, args: { path: /tmp/x } }, answer: { effect: allow } }
-      - { check: { tool: read, args: { path: ../etc/passwd } }, answer: { effect: deny, message: "~absolute" } }
+      - { check: { tool: read, args: { path: ../etc/passwd } }, answer: { effect: deny, message: "~is relative" } }
