@@ -6,6 +6,7 @@
 
 use gatewright::Keyword;
 use gatewright::policy::Verdict;
+use gatewright::text::all_bytes;
 use serde_json::json;
 
 use crate::integers;
@@ -47,7 +48,7 @@ fn pack(verdict: &Verdict, out: &mut String) -> Option<()> {
 #[inline]
 fn plain(text: Option<&str>) -> Option<&str> {
     let Some(text) = text else { return Some("") };
-    let is_printable = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
+    let is_printable = all_bytes(text, |byte| matches!(byte, b' '..=b'~'));
     (is_printable && !text.is_empty()).then_some(text)
 }
 

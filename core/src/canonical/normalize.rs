@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::document::{Content, sort_members};
 use super::{Document, FieldPath, Flaw, Position, Sent, Span, Trail, flaw};
-use crate::text::{all_bytes, nfc};
+use crate::text::nfc;
 
 struct Normalizer<'a> {
     document: &'a mut Document,
@@ -15,12 +15,11 @@ struct Normalizer<'a> {
 
 impl Normalizer<'_> {
     /// The span of this text in NFC, if that differs.
-    #[inline(always)]
+    #[inline]
     fn composed(&mut self, span: Span) -> Option<Span> {
-        if self.is_ascii { None } else { self.compose(span) }
-    }
-
-    fn compose(&mut self, span: Span) -> Option<Span> {
+        if self.is_ascii {
+            return None;
+        }
         match nfc(self.document.text_at(span)) {
             Cow::Borrowed(_) => None,
             Cow::Owned(composed) => Some(self.document.store(&composed)),
@@ -35,8 +34,9 @@ impl Normalizer<'_> {
         {
             return span;
         }
-        let rest = self.document.text_at(span).trim_start();
-        Span::new(span.range().end - rest.len(), rest.trim_end().len())
+        let text = self.document.text_at(span);
+        let leading = text.len() - text.trim_start().len();
+        Span::new(span.start as usize + leading, text.trim().len())
     }
 
     #[inline(always)]
@@ -83,8 +83,8 @@ impl Document {
     }
 
     fn normalize_at(&mut self, positions: &[Position]) -> Sent<()> {
-        let is_ascii = all_bytes(&self.text, |byte| byte.is_ascii());
-        let mut normalizer = Normalizer { is_ascii, document: self, has_duplicates: false };
+        let mut normalizer =
+            Normalizer { is_ascii: self.text.is_ascii(), document: self, has_duplicates: false };
         positions.iter().for_each(|position| normalizer.value(position.0));
         if !normalizer.has_duplicates {
             return Ok(());

@@ -201,6 +201,12 @@ impl Catalog {
         self.by_name.get(name).map(Arc::as_ref)
     }
 
+    /// A tool, and whether it is declared or defined. One that is not has the default settings.
+    #[inline]
+    pub(super) fn look_up(&self, name: &str) -> (&Tool, bool) {
+        self.get(name).map_or((&self.other, false), |tool| (tool, true))
+    }
+
     pub(super) fn has_loosely(&self, loose_name: &str) -> bool {
         self.loose_names.contains(loose_name)
     }

@@ -39,13 +39,12 @@ impl Policy {
 
     #[inline]
     pub(crate) fn rule_on<'p>(&'p self, call: &Call<'_>, args: Sent<&mut Document>) -> Ruling<'p> {
-        let known = self.catalog.get(call.tool);
-        let tool = known.unwrap_or(&self.catalog.other);
+        let (tool, is_known) = self.catalog.look_up(call.tool);
         let (arguments, args) = match args.and_then(|args| Ok((tool.prepare(args)?, &*args))) {
             Ok((arguments, args)) => (Some(arguments), Ok(args)),
             Err(errors) => (None, Err(errors)),
         };
-        Ruling { tool, arguments, decision: self.decide(call, known, args) }
+        Ruling { tool, arguments, decision: self.decide(call, tool, is_known, args) }
     }
 
     /// Rules on arguments that another policy has prepared, if this one would prepare them alike.
@@ -55,11 +54,10 @@ impl Policy {
         args: &Document,
         earlier: &Ruling<'_>,
     ) -> Option<Ruling<'p>> {
-        let known = self.catalog.get(call.tool);
-        let tool = known.unwrap_or(&self.catalog.other);
+        let (tool, is_known) = self.catalog.look_up(call.tool);
         let arguments =
             earlier.arguments.as_ref().filter(|_| tool.version() == earlier.tool.version())?;
-        let decision = self.decide(call, known, Ok(args));
+        let decision = self.decide(call, tool, is_known, Ok(args));
         Some(Ruling { tool, arguments: Some(arguments.clone()), decision })
     }
 
@@ -67,14 +65,15 @@ impl Policy {
     fn decide<'p>(
         &'p self,
         call: &Call<'_>,
-        known: Option<&Tool>,
+        tool: &Tool,
+        is_known: bool,
         args: Sent<&Document>,
     ) -> Result<Permit<'p>, Denial> {
         let agent = self.admit_agent(call.agent)?;
-        let caller = self.admit_tool(call, known, agent)?;
+        let caller = self.admit_tool(call, is_known.then_some(tool), agent)?;
         let decision = admit_person(call, agent).and_then(|()| {
             let (args, steps) = (args.map_err(Denial::invalid_arguments)?, Cell::new(0));
-            let schema = known.unwrap_or(&self.catalog.other).input.as_deref();
+            let schema = tool.input.as_deref();
             self.contents.rules.decide(&caller, &Facts::new(call, args.root(), schema, &steps))
         });
         // A permit shows that the tool is within reach, so only a denial needs this earlier check.

@@ -129,9 +129,8 @@ impl Policy {
         schema
     }
 
-    /// A tool that is neither declared nor defined has the default settings.
     pub(crate) fn tool(&self, name: &str) -> &Tool {
-        self.catalog.get(name).unwrap_or(&self.catalog.other)
+        self.catalog.look_up(name).0
     }
 
     pub(crate) fn agent(&self, name: &str) -> Option<&Agent> {

@@ -5,7 +5,7 @@ mod scan;
 mod shown;
 
 pub(crate) use loose::{fold, loose, loosely_equal, nfc, unmask};
-pub(crate) use scan::all_bytes;
+pub use scan::all_bytes;
 pub(crate) use shown::{and_more, listed, quoted};
 pub use shown::{suggestion, visible, visible_json, visible_lines};
 

@@ -3,10 +3,12 @@
 /// How many bytes one vector instruction tests.
 const LANES: usize = 16;
 
+/// Whether every byte passes `test`.
+///
 /// Most text here is short, and a plain loop would take its last bytes one by one. So the final
 /// group overlaps the one before it.
 #[inline(always)]
-pub(crate) fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
+pub fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
     // No early exit within a group, so that the compiler can vectorize it.
     let all = |group: &[u8]| group.iter().fold(true, |all, byte| all & test(*byte));
     let bytes = text.as_bytes();
