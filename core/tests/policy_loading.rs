@@ -48,11 +48,14 @@ fn text_that_looks_like_a_test_or_a_list_is_refused_but_can_be_spelt_out() {
             ("when: {args.a: {some: prod*}}", "invalid_value prod*"),
             ("when: {args.a: {command: 'rm, curl'}}", "invalid_value rm, curl"),
             ("when: {args.a: {path_under: '/etc, /root'}}", "invalid_value /etc, /root"),
+            ("when: {args.a: {path_under: 'logs, keys', base: /a}}", "invalid_value logs, keys"),
+            ("when: {args.a: {path_under: ['logs,keys'], base: /a}}", "invalid_value logs,keys"),
             ("tool: drop, delete", "invalid_value drop, delete"),
             ("agent: a|b", "invalid_value a|b"),
         ],
     );
     assert_truths("{eq: 'prod*'}", TRUE, json!(["prod*"]));
+    assert_truths("{path_under: [['/Acme, Inc']]}", TRUE, json!(["/Acme, Inc/a"]));
     assert_truths("{command: [[cut, '-d,']]}", TRUE, json!(["cut -d, -f1"]));
 }
 

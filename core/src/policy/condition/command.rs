@@ -20,13 +20,13 @@ pub(in crate::policy) struct Prefix {
 
 impl Term for Prefix {
     const FORM: &str =
-        "the first words of one command, such as `git status`, with no wildcard, pipe or comma";
+        "the first words of one command, such as `git status`, with no wildcard or pipe";
+    const COMMA_REMEDY: Option<&str> =
+        Some("write `[a, b]` for several commands, or `[[a, 'b,c']]` for the words of one");
 
     fn parse(text: &str) -> Option<Self> {
         let [command] = <[Command; 1]>::try_from(shell::split(text).ok()?).ok()?;
-        // `rm, curl` is meant as two commands, and would match neither.
-        let is_plain = |word: &ShellWord| !word.may_expand && !word.text.contains(',');
-        let words = command.into_iter().map(|word| is_plain(&word).then_some(word.text));
+        let words = command.into_iter().map(|word| (!word.may_expand).then_some(word.text));
         Some(Self::new(words.collect::<Option<_>>()?))
     }
 

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
+use serde_json::json;
 use smallvec::SmallVec;
 
 use super::operand::Term;
 use super::truth::{Cause, Truth, any, if_loosely_too};
+use crate::policy::read::{Prose, Read, Reader, Schema};
+use crate::policy::source::{Data, Node};
 use crate::text::loose;
 
 type Segments<'a> = SmallVec<&'a str, 12>;
@@ -15,16 +18,33 @@ pub(in crate::policy) struct Directory(Box<str>);
 
 impl Term for Directory {
     const FORM: &str = "one directory such as `/srv/app`, with no `*`, `~`, `$` or backslash";
+    const COMMA_REMEDY: Option<&str> =
+        Some("write `[a, b]` for several directories, or `[[a]]` for one with a comma");
 
     fn parse(text: &str) -> Option<Self> {
-        // A pattern or a list would be taken literally, and a deny rule would then deny nothing.
-        let is_list = text.split(',').skip(1).any(|next| next.trim_start().starts_with('/'));
-        let is_one = !is_list && !text.contains('*');
-        (is_one && resolve(text, Some("/")).is_ok()).then(|| Self(text.into()))
+        // A pattern would be taken literally, and a deny rule would then deny nothing.
+        (!text.contains('*') && resolve(text, Some("/")).is_ok()).then(|| Self(text.into()))
     }
 
     fn text(&self) -> &str {
         &self.0
+    }
+}
+
+impl Read for Directory {
+    fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
+        if let Data::List(items) = &node.data
+            && let [spelt_out] = &**items
+        {
+            return Self::read_whole(spelt_out, key, reader);
+        }
+        Self::read_term(node, key, reader)
+    }
+
+    fn schema() -> Schema {
+        let spelt_out =
+            json!({ "type": "array", "items": Prose::schema(), "minItems": 1, "maxItems": 1 });
+        json!({ "anyOf": [Prose::schema(), spelt_out] })
     }
 }
 

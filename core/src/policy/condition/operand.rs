@@ -84,12 +84,26 @@ impl<T: Read> Read for Operand<T> {
 pub(in crate::policy) trait Term: Clone {
     /// What the text must be, for a message.
     const FORM: &str;
+    /// What to write in place of text with a comma, if a policy may not hold such text.
+    const COMMA_REMEDY: Option<&str> = None;
 
     fn parse(text: &str) -> Option<Self>;
 
     fn text(&self) -> &str;
 
     fn read_term(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
+        // `rm, curl` is meant as two terms. As one it matches neither, so a deny rule denies nothing.
+        if let Some(remedy) = Self::COMMA_REMEDY
+            && let word = node.word()
+            && word.text.contains(',')
+        {
+            let message = format!("{} would be taken as one name; {remedy}", word.quoted());
+            return reader.refuse(Code::InvalidValue, node, message);
+        }
+        Self::read_whole(node, key, reader)
+    }
+
+    fn read_whole(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
         let Prose(word) = Prose::read(node, key, reader)?;
         Self::parse(word.as_str()).or_else(|| {
             reader.refuse(
@@ -114,7 +128,7 @@ macro_rules! read_terms {
         }
     )+};
 }
-read_terms!(super::text::Fragment, super::directory::Directory, super::host::HostPattern);
+read_terms!(super::text::Fragment, super::host::HostPattern);
 
 /// Terms of which one must be found.
 pub(in crate::policy) type Terms<T> = Operand<OneOrMore<T>>;
