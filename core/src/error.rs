@@ -38,7 +38,7 @@ keywords! {
         Closed = "closed",
         /// No execution has this id, or it belongs to another agent.
         UnknownExecutionId = "unknown_execution_id",
-        /// The token is not the one that `claim` gave for this execution.
+        /// The token is not the one that `claim` gave for this execution, or no bearer token has this id.
         InvalidToken = "invalid_token",
         /// The execution's status does not permit this operation.
         WrongStatus = "wrong_status",

@@ -55,6 +55,8 @@ pub const ACTION_TIMEOUT_MS: RangeInclusive<u64> = 1000..=7 * 86_400_000;
 pub const UNGATED_CLAIM_SECONDS: u64 = 86_400;
 /// How long a grant is valid.
 pub const GRANT_SECONDS: u64 = 60;
+/// How long a bearer token is valid, unless its issuer says.
+pub const DEFAULT_TOKEN_SECONDS: u64 = 90 * 86_400;
 /// How often a host that waits asks again.
 pub const POLL_INTERVAL_MS: u64 = 50;
 /// How many audit entries a store in memory keeps.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gatewright_core::canonical::Json;
-use gatewright_core::gating::{Lookup, RecordNotification, Reply, Supplied};
+use gatewright_core::gating::{Lookup, Notification, RecordNotification, Reply, Supplied};
 use gatewright_core::operations::{Message, Opened, Operation, Request};
 use gatewright_core::policy::Policy;
 use gatewright_core::{Error, Keyword, Result};
@@ -74,13 +74,7 @@ impl Gatewright {
             };
             reply = self.transact_now(request, Some(lookup))?;
         }
-        let (answer, notifications) = match reply {
-            Reply::Answered { answer, notifications } => (answer, notifications),
-            Reply::Refused { error } => return Err(error),
-            Reply::NeedsLookup { .. } => {
-                return Err(Error::internal("a lookup was asked for, and there is none"));
-            }
-        };
+        let (answer, notifications) = own_reply::<O>(reply)?;
         for (notify, notification) in self.notify.iter().cycle().zip(&notifications) {
             let delivery =
                 Some(Supplied::from(serde_json::Value::from(notify(notification).as_str())));
@@ -92,7 +86,19 @@ impl Gatewright {
             // The gate is stored, and its caller must learn so even if this cannot be.
             let _ = self.execute(record);
         }
-        O::own_answer(answer).ok_or_else(|| Error::internal("the answer is another operation's"))
+        Ok(answer)
+    }
+
+    /// Like [`Self::execute`], but it never blocks on I/O, and leaves the notifications to `done`.
+    /// That may be called at once, or on the store's own thread, where it must not wait.
+    pub fn execute_later<O: Operation>(
+        &self,
+        request: O,
+        done: impl FnOnce(Result<(O::Answer, Vec<Notification>)>) + Send + 'static,
+    ) {
+        let now_ms = self.clock.as_ref().map(|clock| clock());
+        let operation = Opened { request: request.into(), now_ms, lookup: None };
+        self.session.transact_later(operation, |reply| done(reply.and_then(own_reply::<O>)));
     }
 
     /// The reply to a binding's message. It may block if [`Self::does_io`].
@@ -123,6 +129,16 @@ impl Gatewright {
     fn transact_now(&self, request: Request, lookup: Option<Lookup>) -> Result<Reply> {
         let now_ms = self.clock.as_ref().map(|clock| clock());
         self.session.transact(Opened { request, now_ms, lookup })
+    }
+}
+
+fn own_reply<O: Operation>(reply: Reply) -> Result<(O::Answer, Vec<Notification>)> {
+    match reply {
+        Reply::Answered { answer, notifications } => O::own_answer(answer)
+            .map(|answer| (answer, notifications))
+            .ok_or_else(|| Error::internal("the answer is another operation's")),
+        Reply::Refused { error } => Err(error),
+        Reply::NeedsLookup { .. } => Err(Error::internal("a lookup was asked for, and there is none")),
     }
 }
 

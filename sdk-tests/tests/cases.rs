@@ -30,8 +30,8 @@ fn every_code_event_and_operation_has_a_case() {
         .map(|case| case.into_line());
     let transcript: String = lines.collect();
     let words: BTreeSet<_> = transcript.split(['"', '\\', '.']).collect();
-    // The SDKs reach the first four through `parse`, `run`, `wait` and `notify`. The others need a
-    // store that can fail, or a fault in Gatewright.
+    // The SDKs reach the first four through `parse`, `run`, `wait` and `notify`. The next four need
+    // a store that can fail, or a fault in Gatewright. The rest belong to the gateway and its tests.
     let elsewhere = [
         "describe",
         "start",
@@ -41,6 +41,13 @@ fn every_code_event_and_operation_has_a_case() {
         "store_not_empty",
         "store_damaged",
         "internal",
+        "announce",
+        "issue_token",
+        "tokens",
+        "revoke_token",
+        "authenticate",
+        "token_issued",
+        "token_revoked",
     ];
     let missing: Vec<_> = codes()
         .chain(EventType::words())

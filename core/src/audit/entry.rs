@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::canonical::Digest;
 use crate::gating::{
     ActionId, ApproverBinding, AuditId, Disposition, ExecutionId, GatingOutcome, Origin, PendingId,
-    Scope, Status,
+    Scope, Status, TokenId,
 };
 use crate::keyword::keywords;
 use crate::policy::RiskTier;
@@ -62,6 +62,8 @@ keywords! {
         PolicyChanged = "policy_changed",
         ToolRegistered = "tool_registered",
         SwitchChanged = "switch_changed",
+        TokenIssued = "token_issued",
+        TokenRevoked = "token_revoked",
         ConflictSet = "conflict_set",
         ConflictCleared = "conflict_cleared",
         AuditPruned = "audit_pruned",
@@ -131,7 +133,7 @@ detail! {
     fingerprint: Digest,
     /// The guard that aborted a run.
     guard: String,
-    /// What was registered or switched.
+    /// What was registered or switched, or whom a token is for.
     name: String,
     next_pending_id: PendingId,
     on_behalf_of: String,
@@ -151,6 +153,7 @@ detail! {
     rule: Arc<str>,
     run_id: String,
     scope: Scope,
+    token_id: TokenId,
     tool_version: Digest,
     topic: String,
     /// What would have happened, but for observe mode.

@@ -70,7 +70,7 @@ impl Transaction<'_> {
         let filter =
             Filter { execution_id: execution_id.transpose()?, origins: request.origins.as_deref() };
         let (entries, cursor) = match &request.after_audit_id {
-            None => (self.newest_entries(&filter, limit as usize)?, None),
+            None => (self.newest_entries(&filter, limit)?, None),
             Some(after) => {
                 let cursor = self.held_cursor(after, &filter)?;
                 let from = cursor.map_or(0, |id| id.serial + 1);
@@ -100,29 +100,14 @@ impl Transaction<'_> {
     fn newest_entries(
         &mut self,
         filter: &Filter<'_>,
-        limit: usize,
+        limit: u32,
     ) -> Result<Vec<Arc<GatingAuditEntry>>> {
-        let mut newest_first = Vec::new();
+        let is_wanted = |_: &Self, entry: &GatingAuditEntry| filter.wants(entry);
         if let Some(timeline) = filter.index() {
-            newest_first = self.page(Some(timeline), 0, None, |_, entry| filter.wants(entry))?;
-            newest_first.reverse();
-        } else {
-            let (oldest, mut end) =
-                (self.head.audit.start.sequence + 1, self.head.audit.newest.sequence + 1);
-            let mut batch = limit;
-            while newest_first.len() < limit && end > oldest {
-                let from = end.saturating_sub(batch as u64).max(oldest);
-                let entries =
-                    self.draft.range::<GatingAuditEntry>(from.into(), (end - from) as usize)?;
-                newest_first.extend(
-                    entries
-                        .into_iter()
-                        .rev()
-                        .filter(|entry| entry.event.sequence < end && filter.wants(entry)),
-                );
-                (end, batch) = (from, super::chain::BATCH);
-            }
+            let mut entries = self.page(Some(timeline), 0, None, is_wanted)?;
+            return Ok(entries.split_off(entries.len().saturating_sub(limit as usize)));
         }
-        Ok(newest_first.into_iter().take(limit).rev().collect())
+        let held = self.head.audit.start.sequence + 1..self.head.audit.newest.sequence + 1;
+        Ok(self.page_back(None, held, Some(limit), is_wanted)?.into_iter().rev().collect())
     }
 }

@@ -10,7 +10,7 @@ use super::input::{check_name, check_note, clipped};
 use super::secrets::scrubbed;
 use super::{Cause, Outcome, Status, Supplied, Transaction};
 use crate::audit::{AuditDetail, EventType};
-use crate::canonical::{InputError, Json};
+use crate::canonical::{Document, InputError, Json, View};
 use crate::keyword::keywords;
 use crate::limits::{MAX_NAME_BYTES, MAX_NOTE_BYTES};
 use crate::policy::ToolKind;
@@ -25,6 +25,9 @@ pub struct Complete {
     pub token: String,
     pub result: Option<Supplied>,
     pub error: Option<ToolFailure>,
+    /// What a gateway keeps beside the result. A tool that lists its `output` fields has none.
+    #[serde(skip)]
+    pub attachments: Option<Supplied>,
 }
 
 /// An error from a tool. With neither `code` nor `status`, a write's outcome is `unknown`.
@@ -80,18 +83,31 @@ pub struct Cancel {
     pub reason: Option<String>,
 }
 
+/// Many tools give their fields as JSON in a string.
+fn unwrapped(result: Document) -> Document {
+    let View::Text(text) = result.root().view() else { return result };
+    Document::parse(text).unwrap_or(result)
+}
+
 impl Execution {
-    fn success(&self, result: Option<Supplied>, at_ms: u64) -> Ending {
+    fn success(
+        &self,
+        result: Option<Supplied>,
+        attachments: Option<Supplied>,
+        at_ms: u64,
+    ) -> Ending {
         let output = self.call.terms.as_ref().and_then(|terms| terms.output.as_ref());
-        let stored = result.map(|Supplied(result)| match output {
-            Some(fields) => Json::limited(&result?.only(fields)),
-            None => Json::limited(&result?),
-        });
+        let kept = |value: Option<Supplied>| {
+            let stored = value.map(|Supplied(value)| match output {
+                Some(fields) => Json::limited(&unwrapped(value?).only(fields)),
+                None => Json::limited(&value?),
+            });
+            Ok::<_, Vec<InputError>>(stored.transpose()?.filter(|json| json.as_str() != "null"))
+        };
+        let attachments = attachments.filter(|_| output.is_none());
         let ending = Ending::new(Status::Succeeded, at_ms);
-        match stored.transpose() {
-            Ok(result) => {
-                Ending { result: result.filter(|json| json.as_str() != "null"), ..ending }
-            }
+        match kept(result).and_then(|result| Ok((result, kept(attachments)?))) {
+            Ok((result, attachments)) => Ending { result, attachments, ..ending },
             Err(errors) => {
                 ending.because(Cause::ResultNotStored, Some(&InputError::summary(&errors)))
             }
@@ -126,7 +142,7 @@ impl Transaction<'_> {
         let execution = self.claimed_execution(&request.execution_id, &request.token)?;
         let report = match request.error {
             Some(error) => execution.failure(error, self.now_ms),
-            None => execution.success(request.result, self.now_ms),
+            None => execution.success(request.result, request.attachments, self.now_ms),
         };
         let detail = AuditDetail::default();
         let execution = match execution.ending() {
@@ -152,7 +168,7 @@ impl Transaction<'_> {
         let execution = self.execution(&request.execution_id)?;
         let reason = request.reason.map(|reason| execution.scrubbed(reason));
         let finding = match request.status {
-            Finding::Succeeded => execution.success(request.result, self.now_ms),
+            Finding::Succeeded => execution.success(request.result, None, self.now_ms),
             Finding::Failed => Ending::new(Status::Failed, self.now_ms)
                 .because(Cause::Reconciled, reason.as_deref()),
         };

@@ -6,14 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::execution::Execution;
 use super::gate::{APPROVE, ESCALATE, Gate, REJECT, Subject};
-use super::input::{check_name, check_note};
+use super::input::{check_groups, check_name, check_note};
 use super::{
     ActionId, Cause, ExecutionId, GateState, GatingOutcome, PendingId, ResolvedBy, Settlement,
     Transaction, Vote,
 };
 use crate::audit::AuditDetail;
 use crate::canonical::Json;
-use crate::limits::MAX_GROUPS;
 use crate::text::{listed, loosely_equal, quoted};
 use crate::{Error, ErrorCode, ErrorDetails, Result};
 
@@ -183,13 +182,7 @@ impl Decide {
     fn check(&self) -> Result<()> {
         check_name("approver_id", &self.approver_id)?;
         check_note("reason", &self.reason)?;
-        let groups = self.groups.as_deref().unwrap_or_default();
-        if groups.len() > MAX_GROUPS {
-            return Err(Error::invalid_request(format!(
-                "`groups` has more than the limit of {MAX_GROUPS} names"
-            )));
-        }
-        groups.iter().try_for_each(|group| check_name("groups", group))
+        check_groups(self.groups.as_deref().unwrap_or_default())
     }
 }
 

@@ -101,6 +101,7 @@ impl Transaction<'_> {
             (call.on_behalf_of.as_ref(), "is the person that the agent acts for"),
             (agent.and_then(|agent| agent.owner.as_ref()), "owns the agent"),
             (agent.and_then(|agent| agent.token_issuer.as_ref()), "issued the agent's token"),
+            (call.token_issuer.as_ref(), "issued the agent's token"),
         ];
         parties.into_iter().find_map(|(id, part)| id.is_some_and(is).then_some(part))
     }

@@ -42,6 +42,8 @@ pub(crate) struct RecordedCall {
     pub(super) origin: Option<Origin>,
     pub(super) rationale: Option<String>,
     pub(super) idempotency_key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) token_issuer: Option<String>,
     pub(super) submitted_at_ms: u64,
     pub(crate) fingerprint: Option<Digest>,
     /// What the agent sent, if an approver has edited it.
@@ -96,6 +98,8 @@ pub(crate) struct Ending {
     pub(super) code: Option<String>,
     pub(super) message: Option<String>,
     pub(super) result: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) attachments: Option<Json>,
     pub(super) input_errors: Option<Vec<InputError>>,
     pub(super) retry_after_ms: Option<u64>,
     /// Who settled the call after it had been `unknown`.
@@ -139,6 +143,7 @@ impl Ending {
             code,
             message,
             result,
+            attachments: None,
             input_errors,
             retry_after_ms: None,
             resolver: None,

@@ -36,6 +36,8 @@ pub(crate) struct Gate {
     /// Those that the gate was escalated from.
     pub(super) earlier_approvers: Vec<String>,
     pub(crate) votes: Vec<Vote>,
+    /// A host with a notifier has been handed it.
+    pub(super) is_announced: bool,
     pub(super) reminders_given: u64,
     pub(super) route_id: Option<String>,
     pub(super) delivery_id: Option<String>,

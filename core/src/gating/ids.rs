@@ -72,6 +72,8 @@ ids! {
     PendingId = "gate-pending-",
     /// Names one audit entry, and serves as a cursor.
     AuditId = "gate-audit-",
+    /// Names one bearer token, and is no secret.
+    TokenId = "gate-token-",
 }
 
 /// Takes only the spelling that we write, since an id may be used downstream to find duplicates.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use crate::canonical::{Document, Json, Sent};
-use crate::limits::{MAX_NAME_BYTES, MAX_NOTE_BYTES};
+use crate::limits::{MAX_GROUPS, MAX_NAME_BYTES, MAX_NOTE_BYTES};
 use crate::{Error, Result};
 
 /// The conversation that a request came from.
@@ -29,7 +29,7 @@ impl Origin {
     }
 
     /// Whether a viewer who is limited to some identities may see what came from `origin`.
-    pub(crate) fn is_visible(origin: Option<&Self>, identities: Option<&[String]>) -> bool {
+    pub fn is_visible(origin: Option<&Self>, identities: Option<&[String]>) -> bool {
         origin
             .zip(identities)
             .is_none_or(|(origin, identities)| identities.contains(&origin.identity))
@@ -89,6 +89,14 @@ pub(super) fn check_name<'a>(field: &str, name: impl Into<Text<'a>>) -> Result<(
 
 pub(super) fn check_note<'a>(field: &str, note: impl Into<Text<'a>>) -> Result<()> {
     note.into().check_length(field, MAX_NOTE_BYTES)
+}
+
+pub(super) fn check_groups(groups: &[String]) -> Result<()> {
+    if groups.len() > MAX_GROUPS {
+        let message = format!("`groups` has more than the limit of {MAX_GROUPS} names");
+        return Err(Error::invalid_request(message));
+    }
+    groups.iter().try_for_each(|group| check_name("groups", group))
 }
 
 /// A field's text, whether it is required or optional.

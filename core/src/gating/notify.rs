@@ -46,6 +46,14 @@ pub struct Notification {
     pub gate: GatingPendingEntry,
 }
 
+/// Gives the notification for an open gate that a host with no notifier opened, to one asker only.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Announce {
+    pub pending_id: String,
+}
+
 /// How a notifier's call went.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
@@ -115,6 +123,20 @@ impl Transaction<'_> {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn announce(&mut self, request: Announce) -> Result<()> {
+        let gate = self.known_gate(&request.pending_id)?;
+        if gate.is_announced || !gate.is_open() || !self.identity.host.notifies {
+            return Ok(());
+        }
+        let gate = self.draft.put(Gate { is_announced: true, ..Arc::unwrap_or_clone(gate) })?;
+        let kind = if gate.earlier_approvers.is_empty() {
+            NotificationKind::Opened
+        } else {
+            NotificationKind::Escalated
+        };
+        self.notify(&gate, kind, None)
     }
 
     pub(crate) fn record_notification(&mut self, request: RecordNotification) -> Result<()> {

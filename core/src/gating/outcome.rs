@@ -35,6 +35,9 @@ pub struct Outcome {
     pub edited_args: Option<Json>,
     /// In observe mode, what would have happened.
     pub observed: Option<Observation>,
+    /// What a gateway kept beside the result, such as images.
+    #[serde(skip)]
+    pub attachments: Option<Json>,
 }
 
 /// A tool call, as people see it.
@@ -125,6 +128,7 @@ impl Transaction<'_> {
             retry_after_ms: ending.and_then(|ending| ending.retry_after_ms),
             edited_args: execution.is_edited().then(|| execution.masked_args()).flatten(),
             observed: execution.call.observed.clone(),
+            attachments: ending.and_then(|ending| ending.attachments.clone()),
         }
     }
 

@@ -11,12 +11,9 @@ use super::{
     Transaction,
 };
 use crate::limits::POLL_INTERVAL_MS;
-use crate::store::{ALL_RANKS, Index, Stored};
+use crate::store::Index;
 use crate::text::quoted;
 use crate::{Error, ErrorCode, Result};
-
-/// How many records a filtered listing reads at a time, at most.
-const BATCH: usize = 1000;
 
 /// Asks where a call stands.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -28,7 +25,7 @@ pub struct StatusOf {
     pub agent: Option<String>,
 }
 
-/// Lists executions, oldest first.
+/// Lists executions, oldest first unless asked otherwise.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -39,6 +36,11 @@ pub struct Executions {
     pub limit: Option<u32>,
     /// The last one of the previous page.
     pub after_execution_id: Option<String>,
+    pub newest_first: Option<bool>,
+    /// Only this one.
+    pub execution_id: Option<String>,
+    /// The origin identities that the viewer may see. Calls with no origin are always shown.
+    pub origins: Option<Vec<String>>,
 }
 
 /// Lists open gates, oldest first.
@@ -149,15 +151,22 @@ impl Transaction<'_> {
         let cursor = request.after_execution_id.as_deref();
         let from =
             page_start("after_execution_id", cursor, |id| Some(ExecutionId::parse(id)?.serial))?;
-        let page = self.page(
-            request.status.map(Index::status),
-            from,
-            request.limit,
-            |transaction, execution: &Execution| {
-                request.agent.as_ref().is_none_or(|agent| *agent == execution.call.agent)
-                    && transaction.is_kept(execution.finished_at_ms())
-            },
-        )?;
+        let is_wanted = |transaction: &Self, execution: &Execution| {
+            request.status.is_none_or(|status| status == execution.status())
+                && request.agent.as_ref().is_none_or(|agent| *agent == execution.call.agent)
+                && Origin::is_visible(execution.call.origin.as_ref(), request.origins.as_deref())
+                && transaction.is_kept(execution.finished_at_ms())
+        };
+        let index = request.status.map(Index::status);
+        let page = if let Some(id) = &request.execution_id {
+            let only = Some(self.execution(id)?).filter(|only| is_wanted(self, only));
+            vec![only.ok_or_else(|| Error::unknown_execution(id))?]
+        } else if request.newest_first == Some(true) {
+            let end = from.checked_sub(1).unwrap_or(u64::MAX).min(self.head.last_serial + 1);
+            self.page_back(index, 0..end, request.limit, is_wanted)?
+        } else {
+            self.page(index, from, request.limit, is_wanted)?
+        };
         Ok(page.iter().map(|execution| execution.entry()).collect())
     }
 
@@ -168,28 +177,5 @@ impl Transaction<'_> {
             Origin::is_visible(gate.origin.as_ref(), request.origins.as_deref())
         })?;
         page.iter().map(|gate| self.entry(gate)).collect()
-    }
-
-    /// The first records that are wanted, from a table or from an index that ranks by id.
-    pub(crate) fn page<T: Stored>(
-        &mut self,
-        index: Option<Index>,
-        mut from: u64,
-        limit: Option<u32>,
-        is_wanted: impl Fn(&Self, &T) -> bool,
-    ) -> Result<Vec<Arc<T>>> {
-        let limit = limit.map_or(usize::MAX, |limit| limit as usize);
-        let (mut page, mut batch) = (Vec::new(), limit.min(BATCH));
-        while page.len() < limit && from <= *ALL_RANKS.end() {
-            let records: Vec<Arc<T>> = match index {
-                Some(index) => self.draft.find_typed(index, from..=*ALL_RANKS.end(), batch)?,
-                None => self.draft.range(from.into(), batch)?,
-            };
-            from = records.get(batch - 1).map_or(u64::MAX, |last| last.id() as u64 + 1);
-            page.extend(records.into_iter().filter(|record| is_wanted(self, record)));
-            batch = BATCH;
-        }
-        page.truncate(limit);
-        Ok(page)
     }
 }

@@ -50,6 +50,7 @@ impl Transaction<'_> {
             requested_approver: None,
             earlier_approvers: Vec::new(),
             votes: Vec::new(),
+            is_announced: false,
             reminders_given: 0,
             route_id: None,
             delivery_id: None,
@@ -76,7 +77,7 @@ impl Transaction<'_> {
             gate.about(),
             detail,
         )?;
-        let gate = self.draft.insert::<Gate>(gate);
+        let gate = self.draft.insert(Gate { is_announced: self.identity.host.notifies, ..gate });
         self.notify(&gate, kind, None)?;
         Ok(gate)
     }

@@ -12,7 +12,7 @@ use super::{Cause, GatingOutcome, Origin, Outcome, Status, Supplied, Transaction
 use crate::audit::{AuditDetail, EventType};
 use crate::canonical::{Digest, Document, Json, Sent};
 use crate::limits::{MAX_NAME_BYTES, UNGATED_CLAIM_SECONDS};
-use crate::policy::{Arguments, Ruling, Tool};
+use crate::policy::{Arguments, Denial, Ruling, Tool};
 use crate::store::{ALL_RANKS, Index};
 use crate::{Error, Result};
 
@@ -35,6 +35,17 @@ pub struct Submit {
     pub rationale: Option<String>,
     /// With the same key, the same call names the same execution.
     pub idempotency_key: Option<String>,
+    #[serde(skip)]
+    pub relay: Relay,
+}
+
+/// What a gateway knows of a call that it passes on.
+#[derive(Debug, Clone, Default)]
+pub struct Relay {
+    /// Who issued the token that the agent called with. They cannot decide the call.
+    pub token_issuer: Option<String>,
+    /// No server behind the gateway has the tool, whatever the rules would say of its name.
+    pub lacks_tool: bool,
 }
 
 impl Submit {
@@ -61,6 +72,7 @@ impl Submit {
             origin: self.origin,
             rationale: self.rationale,
             idempotency_key: self.idempotency_key,
+            token_issuer: self.relay.token_issuer,
             submitted_at_ms: now_ms,
             fingerprint: None,
             submitted_fingerprint: None,
@@ -85,15 +97,18 @@ impl Transaction<'_> {
     }
 
     pub(super) fn admit(&mut self, request: Submit) -> Result<Admission> {
+        let lacks_tool = request.relay.lacks_tool;
         let (mut call, mut sent, context) = request.into_parts(self.now_ms)?;
         let catalog = Arc::clone(&self.catalog);
         let context_tree = context.as_ref().map(Json::to_document);
         let Ruling { tool, arguments, decision } = catalog
             .policy
             .rule_on(&call.header(context_tree.as_ref()), sent.as_mut().map_err(std::mem::take));
+        let decision = if lacks_tool { Err(Denial::unknown_tool(&call.tool)) } else { decision };
         let tree = sent.ok();
         // Even in observe mode, a switch holds, and a value with no exact form cannot run.
         let observes = self.is_observing()
+            && !lacks_tool
             && call.tool.len() <= MAX_NAME_BYTES
             && self.switched_off(&call).is_none();
         let arguments =

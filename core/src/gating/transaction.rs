@@ -8,7 +8,7 @@ use super::catalog::Catalog;
 use super::due::Overdue;
 use super::engine::Identity;
 use super::retention::TrustedTime;
-use super::{ActionId, ExecutionId, Lookup, Notification, PendingId};
+use super::{ActionId, ExecutionId, Lookup, Notification, PendingId, TokenId};
 use crate::Result;
 use crate::audit::Chain;
 use crate::canonical::Digest;
@@ -104,6 +104,10 @@ impl<'a> Transaction<'a> {
 
     pub(crate) fn mint_action_id(&mut self) -> ActionId {
         ActionId { epoch: self.identity.epoch, serial: self.next_serial() }
+    }
+
+    pub(super) fn mint_token_id(&mut self) -> TokenId {
+        TokenId { epoch: self.identity.epoch, serial: self.next_serial() }
     }
 
     pub(super) fn mint_pending_id(&mut self) -> PendingId {

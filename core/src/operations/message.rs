@@ -89,25 +89,23 @@ fn deserialize<'a, T: Deserialize<'a>>(
     json: &'a str,
 ) -> Result<T> {
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(
-        |error| {
-            // A position would point into text that the user never saw.
-            let account = error.inner().to_string();
-            let account =
-                account.rsplit_once(" at line ").map_or(account.as_str(), |(account, _)| account);
-            let account: String = account.chars().take(FAULT_CHARS).collect();
-            let is_about_field =
-                error.path().iter().len() > 0 && !account.starts_with("unknown field");
-            let field = if is_about_field {
-                format!("{}: ", quoted(&error.path().to_string()))
-            } else {
-                String::new()
-            };
-            Error::invalid_request(format!(
-                "{subject} cannot be read: {field}{}",
-                visible(&in_json_terms(account))
-            ))
-        },
+        |error| Error::invalid_request(format!("{subject} cannot be read: {}", account_of(&error))),
     )
+}
+
+/// What is wrong with a value, and in which field.
+pub(crate) fn account_of(error: &serde_path_to_error::Error<serde_json::Error>) -> String {
+    // A position would point into text that the user never saw.
+    let account = error.inner().to_string();
+    let account = account.rsplit_once(" at line ").map_or(account.as_str(), |(account, _)| account);
+    let account: String = account.chars().take(FAULT_CHARS).collect();
+    let is_about_field = error.path().iter().len() > 0 && !account.starts_with("unknown field");
+    let field = if is_about_field {
+        format!("{}: ", quoted(&error.path().to_string()))
+    } else {
+        String::new()
+    };
+    format!("{field}{}", visible(&in_json_terms(account)))
 }
 
 /// The parser names Rust's types.

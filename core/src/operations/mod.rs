@@ -9,6 +9,7 @@ mod on_policy;
 mod table;
 
 pub use authoring::{Diff, Explain, Lint, LintText, PolicyDiff, PolicySchema, RunTests};
+pub(crate) use message::account_of;
 pub use message::{Message, Opened, read_options, read_request};
 use on_policy::OnPolicy;
 pub use on_policy::{Describe, PolicyDescription, PolicyOptions, parse_policy};
@@ -49,6 +50,7 @@ operations! {
         revoke(Revoke) -> Revoked,
         progress(Progress) -> ProgressReport,
         record_notification(RecordNotification with delivery) -> (),
+        announce(Announce) -> (),
         sweep(Sweep) -> SweepReport,
 
         evaluate(Evaluate) -> GatingEvaluateResult,
@@ -60,6 +62,11 @@ operations! {
         verify(Verify) -> Verification,
         checkpoint(NewestCheckpoint) -> Checkpoint,
         prune_audit(PruneAudit) -> u64,
+
+        issue_token(IssueToken) -> IssuedToken,
+        tokens(Tokens) -> Vec<TokenEntry>,
+        revoke_token(RevokeToken) -> TokenEntry,
+        authenticate(Authenticate) -> Option<TokenEntry>,
 
         tools(Tools) -> Vec<ToolListing>,
         register_tool(RegisterTool) -> Installed,

@@ -6,7 +6,7 @@ use super::catalog::is_name;
 use super::condition::Facts;
 use super::rule::{Caller, Name};
 use super::verdict::Permit;
-use super::{Agent, Call, Check, Denial, Policy, Ruling, Tool, ToolListing, Verdict};
+use super::{Agent, Call, Check, Denial, Mode, Policy, Ruling, Tool, ToolListing, Verdict};
 use crate::canonical::{Document, Sent};
 
 impl Policy {
@@ -28,10 +28,11 @@ impl Policy {
 
     /// The declared and host tools that an agent could run, by name.
     pub fn tools(&self, agent: Option<&str>) -> Vec<ToolListing> {
-        let Ok(listed) = self.admit_agent(agent) else { return Vec::new() };
+        let admitted = self.admit_agent(agent);
         let is_available = |(name, tool): &(&str, &Tool)| {
-            tool.declaration.is_enabled
-                && self.contents.rules.reach(&caller(name, agent, listed)).is_ok()
+            let is_in_reach = |listed| self.contents.rules.reach(&caller(name, agent, listed)).is_ok();
+            self.settings().mode == Mode::Observe
+                || (tool.declaration.is_enabled && admitted.as_ref().is_ok_and(|it| is_in_reach(*it)))
         };
         let available = self.catalog.sorted().into_iter().filter(is_available);
         available.map(|(name, tool)| tool.listing(name)).collect()

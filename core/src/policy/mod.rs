@@ -14,6 +14,7 @@ mod read;
 mod rule;
 mod source;
 mod template;
+mod typed;
 mod verdict;
 
 use std::sync::Arc;
@@ -32,6 +33,7 @@ pub(crate) use rule::{Budget, Charge, Rule};
 pub use rule::{Effect, Per};
 pub use source::{Format, PolicySource};
 pub(crate) use template::{Layout, Template};
+pub use typed::read_typed;
 pub use verdict::{Arguments, Call, DenialCode, Verdict};
 pub(crate) use verdict::{Check, Denial, Permit, Ruling};
 
@@ -135,6 +137,10 @@ impl Policy {
 
     pub(crate) fn agent(&self, name: &str) -> Option<&Agent> {
         self.contents.agents.as_ref()?.get(name)
+    }
+
+    pub(crate) fn admits_agent(&self, name: &str) -> bool {
+        self.admit_agent(Some(name)).is_ok()
     }
 
     pub(crate) fn settings(&self) -> &Settings {

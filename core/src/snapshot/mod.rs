@@ -14,7 +14,7 @@ pub(crate) use restore::Snapshot;
 
 use crate::audit::{Checkpoint, GatingAuditEntry};
 use crate::canonical::{Digest, Json};
-use crate::gating::records::{DayCount, Execution, Gate, Ledger, Precedent, RateWindow, Switch};
+use crate::gating::records::{DayCount, Execution, Gate, Ledger, Precedent, RateWindow, Switch, Token};
 use crate::gating::{Conflict, Transaction};
 use crate::policy::{PolicySource, ToolDefinition};
 use crate::{Error, Result};
@@ -57,6 +57,8 @@ struct State {
     #[serde(serialize_with = "each_canonical")]
     switches: Vec<Arc<Switch>>,
     #[serde(serialize_with = "each_canonical")]
+    tokens: Vec<Arc<Token>>,
+    #[serde(serialize_with = "each_canonical")]
     tools: Vec<Arc<ToolDefinition>>,
 }
 
@@ -97,6 +99,7 @@ impl Transaction<'_> {
             precedents: self.draft.all()?,
             rates: self.draft.all()?,
             switches: self.draft.all()?,
+            tokens: self.draft.all()?,
             tools: self.draft.all()?,
         };
         let state = state.to_text()?;

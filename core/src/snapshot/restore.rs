@@ -101,6 +101,7 @@ impl Transaction<'_> {
         insert_all(&mut self.draft, state.ledgers);
         insert_all(&mut self.draft, state.precedents);
         insert_all(&mut self.draft, state.rates);
+        insert_all(&mut self.draft, state.tokens);
         self.settle_after_restore()
     }
 }

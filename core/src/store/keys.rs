@@ -29,7 +29,7 @@ impl Index {
     pub(crate) const REMINDERS: Self = Self(4);
     /// Records that are kept only for the retention period, by when it began.
     pub(crate) const FINISHED: Self = Self(5);
-    /// Counters and remembered approvals, by when they stop counting.
+    /// Counters, remembered approvals and tokens, by when they stop counting.
     pub(crate) const COUNTERS: Self = Self(6);
 
     /// Executions with one status, by serial.

@@ -8,7 +8,7 @@ use super::{Index, Key, Posting};
 use crate::audit::GatingAuditEntry;
 use crate::gating::Conflict;
 use crate::gating::records::{
-    DayCount, Execution, Gate, Head, Ledger, Precedent, RateWindow, SigningKey, Switch,
+    DayCount, Execution, Gate, Head, Ledger, Precedent, RateWindow, SigningKey, Switch, Token,
 };
 use crate::policy::{PolicySource, ToolDefinition};
 use crate::{Error, ErrorCode, Result};
@@ -113,14 +113,16 @@ tables! {
     Audit(GatingAuditEntry) = 10,
     Ledgers(Ledger) = 11,
     Precedents(Precedent) = 12,
+    Tokens(Token) = 13,
 }
 
 impl Table {
-    /// Whether its records hold arguments or their sums, results, rendered messages or a key.
+    /// Whether its records hold arguments or their sums, results, rendered messages, a key or a
+    /// token, which must not be forged.
     pub fn is_confidential(self) -> bool {
         matches!(
             self,
-            Self::SigningKey | Self::Executions | Self::Gates | Self::Ledgers | Self::Precedents
+            Self::SigningKey | Self::Executions | Self::Gates | Self::Ledgers | Self::Precedents | Self::Tokens
         )
     }
 }

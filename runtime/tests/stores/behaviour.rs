@@ -55,7 +55,7 @@ fn reopening_keeps_gates_claims_and_the_signing_key(site: &Site) {
     assert_eq!(held(&second, "kim"), waiting);
     assert_eq!(second.execute(GrantKey {}).unwrap(), key);
     assert_eq!(second.execute(claim).unwrap().token, None);
-    let report = Complete { execution_id, token, result: None, error: None };
+    let report = Complete { execution_id, token, ..Complete::default() };
     assert_eq!(second.execute(report).unwrap().status, Status::Succeeded);
 }
 

@@ -31,6 +31,7 @@ impl Intent {
             Request::Progress(_) => Self::Poll,
             Request::Audit(audit) if audit.after_audit_id.is_some() => Self::Poll,
             Request::Audit(_)
+            | Request::Authenticate(_)
             | Request::Budgets(_)
             | Request::Conflicts(_)
             | Request::CurrentPolicy(_)
@@ -44,6 +45,7 @@ impl Intent {
             | Request::StatusOf(_)
             | Request::Sweep(_)
             | Request::TakeSnapshot(_)
+            | Request::Tokens(_)
             | Request::Tools(_)
             | Request::Verify(_) => Self::Read,
             Request::PruneAudit(_) | Request::SetPolicy(_) => Self::LongWrite,

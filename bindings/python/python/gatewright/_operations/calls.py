@@ -119,6 +119,9 @@ class CallOperations(Handle):
         agent: str | None = None,
         limit: int | None = None,
         after_execution_id: str | None = None,
+        newest_first: bool | None = None,
+        execution_id: str | None = None,
+        origins: Sequence[str] | None = None,
     ) -> list[ExecutionEntry]:
         """Calls, oldest first, such as the approved ones that a worker should resume."""
         return await self._session.ask(_Engine.executions, locals())
