@@ -7,10 +7,11 @@ use clap::Args;
 use gatewright::audit::Audit;
 use gatewright::gating::{GatingPendingEntry, Pending, PendingId, StatusOf};
 use gatewright::limits::MAX_AUDIT_PAGE;
-use gatewright::{Error, ErrorCode, Gatewright, Options};
+use gatewright::policy::ToolDefinition;
+use gatewright::{Error, ErrorCode, Gatewright, HostOptions, Options, Policy};
 
 use crate::failure::{Result, misuse};
-use crate::files::PolicyOption;
+use crate::files::{PolicyOption, Source, is_standard_input};
 
 const GATE_PREFIX: &str = "gate-pending-";
 pub const CALL_PREFIX: &str = "gate-execution-";
@@ -46,6 +47,30 @@ impl StoreOptions {
         let store = self.name();
         let policy_path = store.is_none().then(file).transpose()?;
         Ok(Options { store, policy_path, namespace: self.namespace.clone(), ..Options::default() })
+    }
+
+    /// Where the store is, for a command that follows the policy in it.
+    pub fn for_follower(&self) -> Result<HostOptions> {
+        let Options { store, policy_path, namespace, .. } = self.options(|| self.policy.path())?;
+        Ok(HostOptions { store, policy_path, namespace, ..HostOptions::default() })
+    }
+
+    /// What opens the store as an SDK does. A named one needs no policy file, once it has a policy.
+    pub fn for_host(
+        &self,
+        install: bool,
+        tools: &[ToolDefinition],
+    ) -> Result<(HostOptions, Option<Policy>)> {
+        let needs_file = self.policy.policy.is_some()
+            || self.name().is_none_or(|name| name == "memory")
+            || install
+            || !tools.is_empty();
+        let path = needs_file.then(|| self.policy.path()).transpose()?;
+        if path.as_deref().is_some_and(is_standard_input) {
+            return Err(misuse("a server cannot take its policy from standard input; name a file"));
+        }
+        let policy = path.map(|path| Source::of_policy(&path)?.policy(tools)).transpose()?;
+        Ok((HostOptions { install: Some(install), ..self.for_follower()? }, policy))
     }
 
     /// For a command whose whole purpose is what it leaves behind.

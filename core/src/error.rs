@@ -128,7 +128,7 @@ impl Error {
     }
 
     /// Whether an operation broke off, rather than being refused, so that nothing of it may be kept.
-    pub(crate) fn is_failure(&self) -> bool {
+    pub fn is_failure(&self) -> bool {
         matches!(
             self.code,
             ErrorCode::StoreUnavailable | ErrorCode::StoreDamaged | ErrorCode::Internal

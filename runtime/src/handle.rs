@@ -138,7 +138,9 @@ fn own_reply<O: Operation>(reply: Reply) -> Result<(O::Answer, Vec<Notification>
             .map(|answer| (answer, notifications))
             .ok_or_else(|| Error::internal("the answer is another operation's")),
         Reply::Refused { error } => Err(error),
-        Reply::NeedsLookup { .. } => Err(Error::internal("a lookup was asked for, and there is none")),
+        Reply::NeedsLookup { .. } => {
+            Err(Error::internal("a lookup was asked for, and there is none"))
+        }
     }
 }
 

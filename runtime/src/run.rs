@@ -73,6 +73,12 @@ impl Gatewright {
                 Ok(result) => (Some(result.into()), None),
                 Err(error) => (None, Some(error)),
             };
-        self.execute(Complete { execution_id: execution_id.into(), token, result, error, attachments: None })
+        self.execute(Complete {
+            execution_id: execution_id.into(),
+            token,
+            result,
+            error,
+            attachments: None,
+        })
     }
 }

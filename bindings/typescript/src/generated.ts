@@ -24,7 +24,7 @@ export interface AuditDetail {
   fingerprint?: string | null;
   /** The guard that aborted a run. */
   guard?: string | null;
-  /** What was registered or switched. */
+  /** What was registered or switched, or whom a token is for. */
   name?: string | null;
   /** Names one gate. */
   next_pending_id?: string | null;
@@ -46,6 +46,8 @@ export interface AuditDetail {
   rule?: string | null;
   run_id?: string | null;
   scope?: Scope | null;
+  /** Names one bearer token, and is no secret. */
+  token_id?: string | null;
   /** A SHA-256 value, written as 64 lowercase hex digits. */
   tool_version?: string | null;
   topic?: string | null;
@@ -61,6 +63,9 @@ export interface AuditPage {
   /** The cursor's entry is not held, so entries may have been missed. The page begins with the oldest. */
   gap: boolean;
 }
+
+/** Whom a token is for. One kind never passes for the other. */
+export type Bearer = "agent" | "person";
 
 /** One allowance. Amounts are decimal text. */
 export interface BudgetEntry {
@@ -371,6 +376,8 @@ export type EventType =
   | "policy_changed"
   | "tool_registered"
   | "switch_changed"
+  | "token_issued"
+  | "token_revoked"
   | "conflict_set"
   | "conflict_cleared"
   | "audit_pruned"
@@ -697,6 +704,19 @@ export interface Installed {
   cancelled: string[];
 }
 
+/** A new token, whose text is given only this once. */
+export interface IssuedToken {
+  token: string;
+  /** Names one bearer token, and is no secret. */
+  token_id: string;
+  bearer: Bearer;
+  name: string;
+  groups: string[];
+  issued_by: string | null;
+  issued_at_ms: number;
+  expires_at_ms: number;
+}
+
 /** An Ed25519 public key, as RFC 8037 writes it. */
 export interface Jwk {
   kty: string;
@@ -922,6 +942,18 @@ export interface TestTrace {
   reason: string | null;
 }
 
+/** All that is known of a token but its text. */
+export interface TokenEntry {
+  /** Names one bearer token, and is no secret. */
+  token_id: string;
+  bearer: Bearer;
+  name: string;
+  groups: string[];
+  issued_by: string | null;
+  issued_at_ms: number;
+  expires_at_ms: number;
+}
+
 /** A tool as the host knows it. An entry of an MCP tool list is read as it is. */
 export interface ToolDefinition {
   name: string;
@@ -1003,6 +1035,11 @@ export interface Vote {
   decided_at_ms: number;
 }
 
+/** Gives the notification for an open gate that a host with no notifier opened, to one asker only. */
+export interface Announce {
+  pending_id: string;
+}
+
 /** Asks for audit entries: those after a cursor or, without one, the newest. */
 export interface Audit {
   after_audit_id?: string | null | undefined;
@@ -1012,6 +1049,12 @@ export interface Audit {
   limit?: number | null | undefined;
   /** The origin identities that the viewer may see. Entries with no origin are always shown. */
   origins?: readonly string[] | null | undefined;
+}
+
+/** Asks whose token this is. The answer is null unless it is in force and its bearer is enabled. */
+export interface Authenticate {
+  bearer: Bearer;
+  token: string;
 }
 
 /** Asks what is left of each budget. */
@@ -1121,13 +1164,18 @@ export interface Evaluate {
   topic?: string | null | undefined;
 }
 
-/** Lists executions, oldest first. */
+/** Lists executions, oldest first unless asked otherwise. */
 export interface Executions {
   /** The last one of the previous page. */
   after_execution_id?: string | null | undefined;
   agent?: string | null | undefined;
+  /** Only this one. */
+  execution_id?: string | null | undefined;
   /** All of them, unless given. */
   limit?: number | null | undefined;
+  newest_first?: boolean | null | undefined;
+  /** The origin identities that the viewer may see. Calls with no origin are always shown. */
+  origins?: readonly string[] | null | undefined;
   status?: Status | null | undefined;
 }
 
@@ -1163,6 +1211,19 @@ export interface Grant {
 
 /** Asks for the public key that verifies this store's grants. */
 export type GrantKey = Record<string, never>;
+
+/** Makes a token. Only its hash is stored. */
+export interface IssueToken {
+  bearer: Bearer;
+  /** The agent's name, or the person's id. */
+  name: string;
+  /** Who issues it. They cannot decide the calls that are made with it. */
+  by?: string | null | undefined;
+  /** A person's groups, for the policy's `approvers` bindings. */
+  groups?: readonly string[] | null | undefined;
+  /** 90 days unless given. */
+  valid_seconds?: number | null | undefined;
+}
 
 /** An Ed25519 public key, as RFC 8037 writes it. */
 export interface JwkInput {
@@ -1277,6 +1338,13 @@ export interface Revoke {
   reason?: string | null | undefined;
 }
 
+/** Ends a token at once. */
+export interface RevokeToken {
+  token_id: string;
+  /** Who revoked it, for the audit. */
+  by?: string | null | undefined;
+}
+
 /** Runs a file of tests against a policy. */
 export interface RunTests {
   text: string;
@@ -1349,6 +1417,9 @@ export interface Sweep {
 
 /** Asks for a snapshot. Taking one commits nothing. */
 export type TakeSnapshot = Record<string, never>;
+
+/** Lists the tokens that are in force, oldest first. */
+export type Tokens = Record<string, never>;
 
 /** A tool as the host knows it. An entry of an MCP tool list is read as it is. */
 export interface ToolDefinitionInput {
@@ -1424,6 +1495,7 @@ export interface Operations {
   revoke: { request: Revoke; answer: Revoked };
   progress: { request: Progress; answer: ProgressReport };
   record_notification: { request: RecordNotification; answer: null };
+  announce: { request: Announce; answer: null };
   sweep: { request: Sweep; answer: SweepReport };
   evaluate: { request: Evaluate; answer: GatingEvaluateResult };
   set_conflict: { request: SetConflict; answer: null };
@@ -1433,6 +1505,10 @@ export interface Operations {
   verify: { request: Verify; answer: Verification };
   checkpoint: { request: NewestCheckpoint; answer: Checkpoint };
   prune_audit: { request: PruneAudit; answer: number };
+  issue_token: { request: IssueToken; answer: IssuedToken };
+  tokens: { request: Tokens; answer: TokenEntry[] };
+  revoke_token: { request: RevokeToken; answer: TokenEntry };
+  authenticate: { request: Authenticate; answer: TokenEntry | null };
   register_tool: { request: RegisterTool; answer: Installed };
   policy: { request: CurrentPolicy; answer: PolicyDescription };
   set_policy: { request: SetPolicy; answer: Installed };

@@ -33,7 +33,13 @@ pub struct ListExecutions {
 impl ListExecutions {
     pub fn run(self, terminal: &mut Terminal) -> Result {
         let Self { status, agent, limit, after, store } = self;
-        let request = Executions { status, agent, limit: Some(limit), after_execution_id: after, ..Executions::default() };
+        let request = Executions {
+            status,
+            agent,
+            limit: Some(limit),
+            after_execution_id: after,
+            ..Executions::default()
+        };
         let calls = store.open()?.execute(request)?;
         terminal.answer(&calls, || lines(&calls))?;
         if let Some(last) = calls.get(limit as usize - 1) {

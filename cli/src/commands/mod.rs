@@ -7,6 +7,7 @@ mod diff;
 mod executions;
 mod explain;
 mod fingerprint;
+mod gateway;
 mod init;
 mod lint;
 mod pending;
@@ -16,6 +17,7 @@ mod snapshot;
 mod standing;
 mod sweep;
 mod test;
+mod token;
 
 use std::ffi::OsString;
 
@@ -79,6 +81,14 @@ pub enum Command {
     Audit(audit::ReadAudit),
     /// Export the policy and all state, or restore them
     Snapshot(snapshot::Snapshot),
+    /// Govern an MCP server for one agent, on standard input and output
+    Proxy(gateway::Proxy),
+    /// Govern MCP servers for many agents over HTTP, and serve the console
+    Serve(gateway::Serve),
+    /// Serve the console, where people decide in a browser
+    Console(gateway::Console),
+    /// Issue, list and revoke the tokens of agents and people
+    Token(token::TokenCommand),
     /// Serve every operation as JSON-RPC 2.0 on standard input and output
     Rpc(rpc::Serve),
     /// Print the JSON Schema of a policy file, for editors
@@ -112,6 +122,10 @@ impl Command {
             Self::Sweep(command) => command.run(terminal),
             Self::Audit(command) => command.run(terminal),
             Self::Snapshot(command) => command.run(terminal),
+            Self::Proxy(command) => command.run(),
+            Self::Serve(command) => command.run(terminal),
+            Self::Console(command) => command.run(terminal),
+            Self::Token(command) => command.run(terminal),
             Self::Rpc(command) => command.run(),
             // The npm package's entry point takes this command before it gets here.
             Self::Preview { .. } => {

@@ -16,10 +16,11 @@ use gatewright::text::visible_json;
 use serde::Serialize;
 
 pub use excerpt::{excerpts, headline};
+pub use gatewright::text::clipped;
 pub use progress::Progress;
 pub use table::Table;
 pub use text::{Text, Tone, plain};
-pub use words::{clipped, counted, from_now, moment, toned};
+pub use words::{counted, from_now, moment, toned};
 
 pub const HELP_STYLES: Styles = Styles::styled()
     .header(Tone::Good.style())

@@ -10,7 +10,7 @@ use gatewright::limits::MAX_ENVELOPE_BYTES;
 use gatewright::{Gatewright, HostOptions};
 
 use crate::failure::{Exit, Result, misuse};
-use crate::files::{Source, ToolsOption, is_standard_input};
+use crate::files::ToolsOption;
 use crate::store::StoreOptions;
 use methods::Methods;
 
@@ -56,28 +56,10 @@ impl Serve {
         }
     }
 
-    /// Opens the store as an SDK does. A named one needs no policy file, once it has a policy.
     fn open(self) -> Result<Gatewright> {
-        let (store, tools) = (&self.store, self.tools.read()?);
-        let needs_file = store.policy.policy.is_some()
-            || store.name().is_none_or(|name| name == "memory")
-            || self.install
-            || !tools.is_empty();
-        let path = needs_file.then(|| store.policy.path()).transpose()?;
-        if path.as_deref().is_some_and(is_standard_input) {
-            return Err(misuse("standard input carries the requests; name a policy file"));
-        }
-        let policy = path.map(|path| Source::of_policy(&path)?.policy(&tools)).transpose()?;
-        let place = store.options(|| store.policy.path())?;
-        let options = HostOptions {
-            store: place.store,
-            policy_path: place.policy_path,
-            namespace: place.namespace,
-            install: Some(self.install),
-            approval_url: self.approval_url,
-            notifies: Some(self.notify),
-            ..HostOptions::default()
-        };
+        let (place, policy) = self.store.for_host(self.install, &self.tools.read()?)?;
+        let options =
+            HostOptions { approval_url: self.approval_url, notifies: Some(self.notify), ..place };
         Ok(Gatewright::open_hosted(options, policy, None)?)
     }
 }

@@ -84,6 +84,11 @@ pub struct ProgressReport {
 }
 
 impl Error {
+    /// The error for a gate that does not exist, or that its asker may not know of.
+    pub fn unknown_gate(id: &str) -> Self {
+        Self::new(ErrorCode::UnknownPendingId, format!("no gate has the id {}", quoted(id)))
+    }
+
     pub(crate) fn unknown_execution(id: &str) -> Self {
         Self::new(ErrorCode::UnknownExecutionId, format!("no execution has the id {}", quoted(id)))
     }
@@ -114,9 +119,7 @@ impl Transaction<'_> {
     }
 
     pub(super) fn known_gate(&mut self, text: &str) -> Result<Arc<Gate>> {
-        self.find_gate(text)?.ok_or_else(|| {
-            Error::new(ErrorCode::UnknownPendingId, format!("no gate has the id {}", quoted(text)))
-        })
+        self.find_gate(text)?.ok_or_else(|| Error::unknown_gate(text))
     }
 
     pub(crate) fn status(&mut self, request: StatusOf) -> Result<Outcome> {

@@ -30,9 +30,11 @@ impl Policy {
     pub fn tools(&self, agent: Option<&str>) -> Vec<ToolListing> {
         let admitted = self.admit_agent(agent);
         let is_available = |(name, tool): &(&str, &Tool)| {
-            let is_in_reach = |listed| self.contents.rules.reach(&caller(name, agent, listed)).is_ok();
+            let is_in_reach =
+                |listed| self.contents.rules.reach(&caller(name, agent, listed)).is_ok();
             self.settings().mode == Mode::Observe
-                || (tool.declaration.is_enabled && admitted.as_ref().is_ok_and(|it| is_in_reach(*it)))
+                || (tool.declaration.is_enabled
+                    && admitted.as_ref().is_ok_and(|it| is_in_reach(*it)))
         };
         let available = self.catalog.sorted().into_iter().filter(is_available);
         available.map(|(name, tool)| tool.listing(name)).collect()

@@ -14,7 +14,9 @@ pub(crate) use restore::Snapshot;
 
 use crate::audit::{Checkpoint, GatingAuditEntry};
 use crate::canonical::{Digest, Json};
-use crate::gating::records::{DayCount, Execution, Gate, Ledger, Precedent, RateWindow, Switch, Token};
+use crate::gating::records::{
+    DayCount, Execution, Gate, Ledger, Precedent, RateWindow, Switch, Token,
+};
 use crate::gating::{Conflict, Transaction};
 use crate::policy::{PolicySource, ToolDefinition};
 use crate::{Error, Result};

@@ -122,7 +122,12 @@ impl Table {
     pub fn is_confidential(self) -> bool {
         matches!(
             self,
-            Self::SigningKey | Self::Executions | Self::Gates | Self::Ledgers | Self::Precedents | Self::Tokens
+            Self::SigningKey
+                | Self::Executions
+                | Self::Gates
+                | Self::Ledgers
+                | Self::Precedents
+                | Self::Tokens
         )
     }
 }

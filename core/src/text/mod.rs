@@ -7,7 +7,7 @@ mod shown;
 pub(crate) use loose::{fold, loose, loosely_equal, nfc, unmask};
 pub use scan::all_bytes;
 pub(crate) use shown::{and_more, listed, quoted};
-pub use shown::{suggestion, visible, visible_json, visible_lines};
+pub use shown::{clipped, suggestion, visible, visible_json, visible_lines};
 
 /// A map for look-ups by names from a policy. Its order is never observed.
 pub(crate) type NameMap<V> = hashbrown::HashMap<Box<str>, V, foldhash::fast::FixedState>;

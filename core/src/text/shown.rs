@@ -50,12 +50,17 @@ pub fn visible_json(json: &str) -> Cow<'_, str> {
     visible_lines(json)
 }
 
+/// The start of a text, marked if there is more.
+pub fn clipped(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 /// Someone else's text inside a message: shortened, visible and in backticks.
 pub(crate) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(QUOTED_CHARS) {
-        Some((end, _)) => format!("`{}…`", visible(&text[..end])),
-        None => format!("`{}`", visible(text)),
-    }
+    format!("`{}`", visible(&clipped(text, QUOTED_CHARS)))
 }
 
 /// Alternatives for a message, such as "`a`, `b` or `c`".

@@ -105,7 +105,12 @@ impl<'a> Observed<'a> {
                     code: (report == Report::Failed).then(|| "declined".to_owned()),
                     ..ToolFailure::default()
                 });
-                self.outcome(gw.execute(Complete { execution_id, token, error, ..Complete::default() })?)
+                self.outcome(gw.execute(Complete {
+                    execution_id,
+                    token,
+                    error,
+                    ..Complete::default()
+                })?)
             }
             Move::Reconcile { call, succeeded } => self.outcome(gw.execute(Reconcile {
                 execution_id: self.calls.id(call),

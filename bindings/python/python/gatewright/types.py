@@ -41,7 +41,7 @@ class AuditDetail(Record):
     guard: str | None = None
     """The guard that aborted a run."""
     name: str | None = None
-    """What was registered or switched."""
+    """What was registered or switched, or whom a token is for."""
     next_pending_id: str | None = None
     """Names one gate."""
     on_behalf_of: str | None = None
@@ -62,6 +62,8 @@ class AuditDetail(Record):
     rule: str | None = None
     run_id: str | None = None
     scope: Scope | None = None
+    token_id: str | None = None
+    """Names one bearer token, and is no secret."""
     tool_version: str | None = None
     """A SHA-256 value, written as 64 lowercase hex digits."""
     topic: str | None = None
@@ -121,6 +123,10 @@ class AuditPage(Record):
     """The cursor's entry is not held, so entries may have been missed. The page begins with the oldest."""
 
     _nested = {"entries": GatingAuditEntry}
+
+
+Bearer = Literal["agent", "person"]
+"""Whom a token is for. One kind never passes for the other."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -520,6 +526,8 @@ EventType = Literal[
     "policy_changed",
     "tool_registered",
     "switch_changed",
+    "token_issued",
+    "token_revoked",
     "conflict_set",
     "conflict_cleared",
     "audit_pruned",
@@ -936,6 +944,21 @@ class Installed(Record):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
+class IssuedToken(Record):
+    """A new token, whose text is given only this once."""
+
+    token: str
+    token_id: str
+    """Names one bearer token, and is no secret."""
+    bearer: Bearer
+    name: str
+    groups: list[str]
+    issued_by: str | None = None
+    issued_at_ms: int
+    expires_at_ms: int
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Jwk(Record):
     """An Ed25519 public key, as RFC 8037 writes it."""
 
@@ -1164,6 +1187,20 @@ class TestReport(Record):
     _nested = {"results": CaseResult, "unreached_rules": RulePlace}
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TokenEntry(Record):
+    """All that is known of a token but its text."""
+
+    token_id: str
+    """Names one bearer token, and is no secret."""
+    bearer: Bearer
+    name: str
+    groups: list[str]
+    issued_by: str | None = None
+    issued_at_ms: int
+    expires_at_ms: int
+
+
 ToolKind = Literal["read", "write"]
 """Whether running a tool changes anything."""
 
@@ -1234,7 +1271,7 @@ class _Engine:
     grant: Operation[str] = Operation("grant", "execution_id token")
     grant_key: Operation[Jwk] = Operation("grant_key", "", Jwk)
     status: Operation[Outcome[Any]] = Operation("status", "execution_id agent", Outcome)
-    executions: Operation[list[ExecutionEntry]] = Operation("executions", "after_execution_id agent limit status", ExecutionEntry)
+    executions: Operation[list[ExecutionEntry]] = Operation("executions", "after_execution_id agent execution_id limit newest_first origins status", ExecutionEntry)
     cancel: Operation[Outcome[Any]] = Operation("cancel", "execution_id by reason", Outcome)
     reconcile: Operation[Outcome[Any]] = Operation("reconcile", "execution_id status by reason result", Outcome)
     budgets: Operation[list[BudgetEntry]] = Operation("budgets", "agent on_behalf_of", BudgetEntry)
@@ -1246,6 +1283,7 @@ class _Engine:
     revoke: Operation[Revoked] = Operation("revoke", "pending_id by reason", Revoked)
     progress: Operation[ProgressReport] = Operation("progress", "id", ProgressReport)
     record_notification: Operation[None] = Operation("record_notification", "pending_id delivery error")
+    announce: Operation[None] = Operation("announce", "pending_id")
     sweep: Operation[SweepReport] = Operation("sweep", "dry_run", SweepReport)
     evaluate: Operation[GatingEvaluateResult] = Operation("evaluate", "action actor_id risk_tier approval_channel approval_recipient approval_timeout_ms entity origin rationale requested_approver topic", GatingEvaluateResult)
     set_conflict: Operation[None] = Operation("set_conflict", "entity topic active reason")
@@ -1255,6 +1293,10 @@ class _Engine:
     verify: Operation[Verification] = Operation("verify", "checkpoint", Verification)
     checkpoint: Operation[Checkpoint] = Operation("checkpoint", "", Checkpoint)
     prune_audit: Operation[int] = Operation("prune_audit", "before_ms")
+    issue_token: Operation[IssuedToken] = Operation("issue_token", "bearer name by groups valid_seconds", IssuedToken)
+    tokens: Operation[list[TokenEntry]] = Operation("tokens", "", TokenEntry)
+    revoke_token: Operation[TokenEntry] = Operation("revoke_token", "token_id by", TokenEntry)
+    authenticate: Operation[TokenEntry | None] = Operation("authenticate", "bearer token", TokenEntry)
     tools: Operation[list[ToolListing]] = Operation("tools", "agent", ToolListing)
     register_tool: Operation[Installed] = Operation("register_tool", "name description idempotent input kind", Installed)
     policy: Operation[PolicyDescription] = Operation("policy", "", PolicyDescription)

@@ -1,6 +1,6 @@
 """The life of a tool call."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from gatewright._errors import GatewrightError

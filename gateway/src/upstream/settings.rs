@@ -1,0 +1,131 @@
+//! How an upstream is reached, and what tells it from every other.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::{OsStr, OsString};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use axum::http::{HeaderName, HeaderValue};
+use gatewright::Result;
+use gatewright::canonical::Digest;
+use serde::Deserialize;
+use url::Url;
+
+use crate::settings::{Secret, mistake};
+
+/// How the names of variables begin that describe a terminal, a login or a launcher, and so differ
+/// from one start of the same server to the next.
+const PASSING_VARIABLES: &[&str] = &[
+    "_",
+    "CLAUDE",
+    "COLOR",
+    "COLUMNS",
+    "CURSOR_",
+    "DBUS_",
+    "DISPLAY",
+    "GNOME_TERMINAL",
+    "ITERM_",
+    "KITTY_",
+    "LINES",
+    "OLDPWD",
+    "PWD",
+    "SECURITYSESSIONID",
+    "SHLVL",
+    "SSH_",
+    "STY",
+    "TERM",
+    "TMUX",
+    "VSCODE_",
+    "WEZTERM_",
+    "WINDOWID",
+    "WT_",
+    "XDG_SESSION",
+    "XPC_",
+    "npm_",
+];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a map with a `command` or a `url`")]
+pub(crate) struct UpstreamSettings {
+    command: Option<String>,
+    args: Option<Vec<String>>,
+    env: Option<BTreeMap<String, Secret>>,
+    cwd: Option<PathBuf>,
+    url: Option<Secret>,
+    headers: Option<BTreeMap<String, Secret>>,
+    pub(super) prefix: Option<String>,
+    pub(super) timeout_seconds: Option<NonZeroU32>,
+}
+
+pub(super) enum Address {
+    Program(Program),
+    Web { url: Url, headers: HashMap<HeaderName, HeaderValue> },
+}
+
+pub(super) struct Program {
+    pub(super) words: Vec<OsString>,
+    pub(super) environment: BTreeMap<OsString, OsString>,
+    pub(super) directory: Option<PathBuf>,
+}
+
+impl UpstreamSettings {
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = &Secret> {
+        self.env.iter().chain(&self.headers).flat_map(BTreeMap::values).chain(&self.url)
+    }
+
+    pub(super) fn address(&self, place: &str, withheld: &BTreeSet<&str>) -> Result<Address> {
+        match self {
+            Self { command: Some(command), url: None, headers: None, .. } => {
+                let words = [command].into_iter().chain(self.args.iter().flatten());
+                let mut program = Program::new(words.map(OsString::from).collect(), withheld);
+                for (name, value) in self.env.iter().flatten() {
+                    program.environment.insert(name.into(), value.reveal()?.into());
+                }
+                Ok(Address::Program(Program { directory: self.cwd.clone(), ..program }))
+            }
+            Self { url: Some(url), command: None, args: None, env: None, cwd: None, .. } => {
+                let header = |(name, value): (&String, &Secret)| {
+                    let parsed = name.parse().ok().zip(value.reveal()?.parse().ok());
+                    parsed.ok_or_else(|| {
+                        mistake(&format!("{place}.headers.{name}"), "is no valid header")
+                    })
+                };
+                let headers = self.headers.iter().flatten().map(header).collect::<Result<_>>()?;
+                Ok(Address::Web { url: url.url(&format!("{place}.url"))?, headers })
+            }
+            _ => Err(mistake(
+                place,
+                "takes either `command`, with `args`, `env` and `cwd`, or `url`, with `headers`",
+            )),
+        }
+    }
+}
+
+impl Program {
+    /// It gets this process's environment, less Gatewright's own variables and `withheld`.
+    pub(super) fn new(words: Vec<OsString>, withheld: &BTreeSet<&str>) -> Self {
+        let is_withheld = |name: &OsStr| {
+            let name = name.to_string_lossy();
+            name.to_ascii_uppercase().starts_with("GATEWRIGHT_")
+                || withheld.iter().any(|secret| secret.eq_ignore_ascii_case(&name))
+        };
+        let environment = std::env::vars_os().filter(|(name, _)| !is_withheld(name)).collect();
+        Self { words, environment, directory: None }
+    }
+
+    /// A name for a server that has none. Two that differ only in a variable may be production and
+    /// staging, so any variable that is not known to be harmless makes it another server.
+    pub(super) fn identity(&self) -> String {
+        let is_passing = |name: &OsStr| {
+            name == "PATH"
+                || PASSING_VARIABLES
+                    .iter()
+                    .any(|it| name.as_encoded_bytes().starts_with(it.as_bytes()))
+        };
+        let lasting = self.environment.iter().filter(|(name, _)| !is_passing(name));
+        let directory = std::env::current_dir().unwrap_or_default().into_os_string();
+        let parts = self.words.iter().chain([&directory]).chain(lasting.flat_map(<[_; 2]>::from));
+        let parts: Vec<_> = parts.map(|part| part.as_encoded_bytes()).collect();
+        format!("{:.12}", Digest::of_parts(&parts))
+    }
+}
