@@ -92,7 +92,9 @@ const isFinal = (error) => error instanceof Refusal && error.status < 500;
 async function stayConnected(view, signal) {
   while (!signal.aborted) {
     const attempt = new AbortController();
-    const end = await keepCurrent(view, AbortSignal.any([signal, attempt.signal])).catch((it) => it);
+    const end = await keepCurrent(view, AbortSignal.any([signal, attempt.signal])).catch(
+      (it) => it,
+    );
     attempt.abort();
     if (isFinal(end)) throw end;
     if (end && !signal.aborted) byId("offline").hidden = false;
@@ -115,7 +117,8 @@ async function show() {
     while (!signal.aborted) await whileVisible(signal, (visible) => stayConnected(view, visible));
   } catch (error) {
     if (signal.aborted) return;
-    if (!(error instanceof Refusal && error.status === 401)) return void fill(byId("view"), problem(error));
+    if (!(error instanceof Refusal && error.status === 401))
+      return void fill(byId("view"), problem(error));
     fill(byId("view"), signInForm(refusedLink ?? (hasToken() && error), show));
     for (const id of ["session", "tabs"]) fill(byId(id));
     keepToken(null);

@@ -17,7 +17,10 @@ function verdict({ status, message, entries, checkpoint }) {
 }
 
 export function auditView() {
-  const [chain, events] = [h("div", "", h("p", "notice plain", "Checking the audit…")), h("div", "")];
+  const [chain, events] = [
+    h("div", "", h("p", "notice plain", "Checking the audit…")),
+    h("div", ""),
+  ];
   const draw = onChange((/** @type {AuditPage} */ { entries }) => {
     fill(events, section("Latest entries", timeline(entries.reverse(), { namesSubjects: true })));
   });

@@ -28,7 +28,7 @@ function rememberChoice(longest) {
 export function decisionForm(gate, session, onDecided) {
   const { choices, editable, remember_fields, remember_max_seconds } = gate;
   const reason = h("input", { placeholder: "Optional, kept in the audit" });
-  const remember = remember_max_seconds !== null && rememberChoice(remember_max_seconds);
+  const remember = remember_max_seconds === null ? null : rememberChoice(remember_max_seconds);
   const original = editable.length > 0 ? indented(gate.args_display ?? "") : "";
   const args = h("textarea", { value: original, rows: 8, spellcheck: false });
   const editor = h(
@@ -42,7 +42,7 @@ export function decisionForm(gate, session, onDecided) {
   const send = (decision) => async () => {
     const approval = {
       args_json: args.value === original ? undefined : args.value,
-      remember_seconds: remember && remember.value ? Number(remember.value) : undefined,
+      remember_seconds: remember?.value ? Number(remember.value) : undefined,
     };
     const answer = { pending_id: gate.pending_id, decision, reason: reason.value || undefined };
     await post("gating/decide", { ...answer, ...(decision === "approve" && approval) });
@@ -64,7 +64,8 @@ export function decisionForm(gate, session, onDecided) {
   editor.ontoggle = () => {
     if (!editor.open) args.value = original;
   };
-  const sameAs = remember_fields.length > 0 ? `the same ${remember_fields.join(", ")}` : "any arguments";
+  const sameAs =
+    remember_fields.length > 0 ? `the same ${remember_fields.join(", ")}` : "any arguments";
   return section(
     "Your decision",
     h(

@@ -1,6 +1,17 @@
 import { get, post } from "../api.js";
 import { fill, h, onChange } from "../dom.js";
-import { badge, buttons, facts, field, json, moment, name, section, sentence, toneOf } from "../parts.js";
+import {
+  badge,
+  buttons,
+  facts,
+  field,
+  json,
+  moment,
+  name,
+  section,
+  sentence,
+  toneOf,
+} from "../parts.js";
 import { timeline } from "../timeline.js";
 
 /** @import { Execution, Session } from "../api.js" */

@@ -47,7 +47,8 @@ function description(gate) {
       "If nobody answers": name(gate.default_choice),
       Origin: name(gate.origin?.conversation_id),
       Fingerprint: name(gate.fingerprint),
-      Execution: execution_id && h("a", { href: `#/executions/${execution_id}` }, "See its timeline"),
+      Execution:
+        execution_id && h("a", { href: `#/executions/${execution_id}` }, "See its timeline"),
     }),
   ];
 }

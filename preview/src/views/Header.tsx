@@ -1,6 +1,6 @@
+import logo from "../../../gateway/console/logo.svg";
 import { EXAMPLES } from "../examples";
 import { Button } from "../parts/Button";
-import logo from "../../../gateway/console/logo.svg";
 import { isDark } from "../state/layout";
 import { reporting } from "../state/notice";
 import { openExample } from "../state/opening";
