@@ -74,7 +74,7 @@ test("a request is escalated, and rejected by the next approver", async () => {
 test("votes, remembered approvals and a step's own choices", async () => {
   const policy = `
     steps:
-      publish: { gate: { choices: [publish, hold], message: Publish the draft? } }
+      publish: { trust: human_confirmed, gate: { choices: [publish, hold], message: Publish the draft? } }
     rules:
       - { tool: pay, effect: require_approval, gate: { quorum: 2 } }
       - { tool: echo, effect: require_approval, gate: { remember: { fields: [args.to] } } }`;

@@ -53,7 +53,9 @@ test("an approved call runs only on the server that it was made to", async () =>
   const own = await live.call("pay", { amount: 5 });
   site.approve(own);
   await live.until(own, "succeeded");
-  expect(await live.status(held)).toMatchObject({ status: "approved", message: /another server/ });
+  expect((await live.status(held)).message).toContain(
+    "approved, but it was made to another server",
+  );
 
   const again = await site.proxy({ env: { SHOP: "staging", TERM: "dumb" } });
   expect((await again.until(held, "succeeded")).result.shop).toBe("staging");

@@ -22,7 +22,7 @@ const TOOLS = {
     content: [text("A dot"), { type: "image", data: "AAEC", mimeType: "image/png" }],
   }),
   customer: () => ({ content: [text('{"name": "Acme", "card": "4111"}'), text("card 4111")] }),
-  environment: () => structured(process.env),
+  environment: () => structured({ ...process.env }),
   refuse: () => ({ content: [text("out of stock")], isError: true }),
   misunderstand: () => {
     throw new ProtocolError(-32602, "no such order");

@@ -55,6 +55,14 @@ fn a_store_is_deployed_and_moved_as_the_manual_says() {
     play("docs/stores.md", &folder);
 }
 
+#[test]
+fn tokens_are_issued_as_the_manual_says() {
+    let folder = Folder::with(&[]);
+    folder.run("init").shows(0, &["policy.yaml"]);
+    play("docs/gateway.md", &folder);
+    play("docs/console.md", &folder);
+}
+
 fn play(page: &str, folder: &Folder) {
     let page = std::fs::read_to_string(project(page)).unwrap();
     let blocks = page.split("```console").skip(1).map(|rest| rest.split_once("```").unwrap().0);

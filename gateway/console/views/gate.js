@@ -25,11 +25,17 @@ function ending(settlement) {
 /** @param {GateState} gate */
 function description(gate) {
   const { args_display, deadline_at_ms, execution_id, preview_display, quorum } = gate;
+  const standing = gate.settlement?.outcome ?? "pending_approval";
   const votes = gate.votes.map(({ approver_id, choice, reason }) =>
     h("p", "", name(approver_id), ": ", choice, reason && h("q", "", reason)),
   );
   return [
-    h("header", "heading", h("h2", "name", gate.action), badge(gate.status)),
+    h(
+      "header",
+      "heading",
+      h("h2", "name", gate.action),
+      badge(gate.status === "escalated" ? gate.status : standing),
+    ),
     gate.settlement && ending(gate.settlement),
     gate.message && h("p", "question", gate.message),
     gate.note && h("p", "notice plain", gate.note),
@@ -43,7 +49,8 @@ function description(gate) {
       Votes: quorum > 1 && [h("p", "", `${votes.length} of ${quorum}`), ...votes],
       Owner: name(gate.owner),
       Rule: name(gate.rule),
-      Deadline: deadline_at_ms !== null && [moment(deadline_at_ms), ", ", time(deadline_at_ms)],
+      Deadline: !gate.settlement &&
+        deadline_at_ms !== null && [moment(deadline_at_ms), ", ", time(deadline_at_ms)],
       "If nobody answers": name(gate.default_choice),
       Origin: name(gate.origin?.conversation_id),
       Fingerprint: name(gate.fingerprint),

@@ -28,7 +28,7 @@ function row(gate) {
       "p",
       "faint row",
       h("span", "", "from ", requester({ actor: gate.actor_id, person: gate.on_behalf_of })),
-      h("span", "", "to ", deciders(gate)),
+      h("span", "", "approver: ", deciders(gate)),
     ),
   );
 }
