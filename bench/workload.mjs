@@ -1,20 +1,14 @@
-// The workload that every benchmark of `check` shares. Running this file writes it to
-// target/bench/, for the benchmarks in other languages:
-//
-//   policy-100.json, policy-10000.json   policies, each tool with its input schema
-//   calls.json                           {small, medium, large, text}: lists of {tool, agent, args}
+// The policy and the calls that the benchmarks share.
 //
 // So that any peer can express them, rules use only `eq`, `in`, `gt` and `lte` on required
 // top-level fields, and a pattern is a prefix followed by `*`.
-
-import { mkdirSync, writeFileSync } from "node:fs";
 
 const CALLS_PER_SIZE = 16;
 const TOOLS_PER_SERVICE = 4;
 const REGIONS = ["eu", "us", "apac", "latam"];
 const WORDS = "steel bolt washer pallet copper valve sensor cable bracket gasket".split(" ");
 
-const record = (properties, required = Object.keys(properties)) => ({
+export const record = (properties, required = Object.keys(properties)) => ({
   type: "object",
   properties,
   required,
@@ -124,13 +118,4 @@ export function calls() {
       text: size(() => ({ note: Array.from({ length: 1230 }, () => words(12)).join(".\n") })),
     }),
   );
-}
-
-if (import.meta.main) {
-  const folder = new URL("../target/bench/", import.meta.url);
-  mkdirSync(folder, { recursive: true });
-  const files = { "policy-100": policy(100), "policy-10000": policy(10_000), calls: calls() };
-  for (const [name, value] of Object.entries(files)) {
-    writeFileSync(new URL(`${name}.json`, folder), JSON.stringify(value));
-  }
 }

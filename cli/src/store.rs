@@ -10,7 +10,7 @@ use gatewright::limits::MAX_AUDIT_PAGE;
 use gatewright::policy::ToolDefinition;
 use gatewright::{Error, ErrorCode, Gatewright, HostOptions, Options, Policy};
 
-use crate::failure::{Result, misuse};
+use crate::failure::{Failure, Result, misuse};
 use crate::files::{PolicyOption, Source, is_standard_input};
 
 const GATE_PREFIX: &str = "gate-pending-";
@@ -79,6 +79,17 @@ impl StoreOptions {
             return Err(misuse("a store in memory ends with this command; name one that lasts"));
         }
         Ok(())
+    }
+
+    /// Like [`Self::open`], for a command that may come before any host has run.
+    pub fn open_or_start(&self) -> Result<Gatewright> {
+        match self.open() {
+            Err(Failure::Refused(error)) if error.code == ErrorCode::NoPolicy => {
+                let (options, policy) = self.for_host(false, &[])?;
+                Ok(Gatewright::open_hosted(options, Some(policy.ok_or(error)?), None)?)
+            }
+            opened => opened,
+        }
     }
 
     /// Opens the store under the policy that it holds. The file is not read: it may be half edited,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use gatewright::{Error, Result};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Level;
@@ -11,11 +12,15 @@ use tracing_subscriber::prelude::*;
 
 /// How long the calls under way get to finish.
 const GRACE: Duration = Duration::from_secs(30);
+/// How long it may then take to record that they did not.
+const LAST_WORDS: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Default)]
 pub(crate) struct Lifetime {
     /// Cancelled when the process should take no more work.
     pub(crate) ending: CancellationToken,
+    /// Cancelled when the calls that are still under way must be given up, and reported.
+    pub(crate) out_of_time: CancellationToken,
     /// Cancelled once the work has been finished.
     pub(crate) finished: CancellationToken,
     /// What must be finished, such as a call that has been claimed.
@@ -30,19 +35,23 @@ impl Lifetime {
         tokio::spawn(self.ending.clone().run_until_cancelled_owned(task));
     }
 
-    async fn end(&self) {
+    async fn end(&self, signals: &mut Signals) {
         self.ending.cancel();
         self.work.close();
-        if tokio::time::timeout(GRACE, self.work.wait()).await.is_err() {
-            tracing::warn!(unfinished = self.work.len(), "stopped before every call had finished");
+        tracing::info!("stopping, once the calls under way have finished");
+        tokio::select! {
+            _ = timeout(GRACE, self.work.wait()) => {}
+            () = signals.next() => {}
         }
+        self.out_of_time.cancel();
+        let _ = timeout(LAST_WORDS, self.work.wait()).await;
         self.finished.cancel();
         self.clean_up.close();
-        self.clean_up.wait().await;
+        let _ = timeout(GRACE, self.clean_up.wait()).await;
     }
 }
 
-/// The first signal ends the process gently, and a second at once.
+/// The first signal lets the calls under way finish, and a second gives them up.
 pub(crate) fn run(main: impl AsyncFnOnce(Lifetime) -> Result<()>) -> Result<()> {
     start_log();
     // This fails only if one is installed already.
@@ -58,10 +67,7 @@ pub(crate) fn run(main: impl AsyncFnOnce(Lifetime) -> Result<()>) -> Result<()> 
             result = main(lifetime.clone()) => result,
             () = signals.next() => Ok(()),
         };
-        tokio::select! {
-            () = lifetime.end() => {}
-            () = signals.next() => {}
-        }
+        lifetime.end(&mut signals).await;
         result
     });
     // A read of standard input cannot be cancelled.
@@ -82,7 +88,7 @@ fn start_log() {
 }
 
 #[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
+struct Signals([tokio::signal::unix::Signal; 3]);
 
 #[cfg(unix)]
 impl Signals {
@@ -90,17 +96,23 @@ impl Signals {
         let take = |number| {
             // Tokio would also call Node's handler, which ends the process on the spot.
             // SAFETY: restoring a signal's default action runs no code and touches no memory.
-            unsafe { libc::signal(number, libc::SIG_DFL) };
-            tokio::signal::unix::signal(number.into())
+            let before = unsafe { libc::signal(number, libc::SIG_DFL) };
+            let signal = tokio::signal::unix::signal(number.into());
+            if number == libc::SIGHUP && before == libc::SIG_IGN {
+                // SAFETY: nor does ignoring one again, as `nohup` asked.
+                unsafe { libc::signal(number, libc::SIG_IGN) };
+            }
+            signal
         };
-        Ok(Self([take(libc::SIGINT)?, take(libc::SIGTERM)?]))
+        Ok(Self([take(libc::SIGINT)?, take(libc::SIGTERM)?, take(libc::SIGHUP)?]))
     }
 
     async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
+        let [interrupt, terminate, hang_up] = &mut self.0;
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
+            _ = hang_up.recv() => {}
         }
     }
 }

@@ -40,7 +40,7 @@ pub struct ProxySettings {
     pub command: Vec<OsString>,
     pub agent: String,
     pub on_behalf_of: Option<String>,
-    /// What tells this server from others on the store, in place of how it is started.
+    /// What tells this server from others with the same command, in place of its environment.
     pub name: Option<String>,
     pub prefix: Option<String>,
     pub timeout_seconds: Option<NonZeroU32>,

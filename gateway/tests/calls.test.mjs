@@ -189,7 +189,7 @@ test.each(["stateless", "reject"])("an upstream over HTTP (older protocol: %s)",
 
 test("a write that takes too long is unknown, and one that outlasts its lease is not", async () => {
   const site = new Site();
-  const agent = await site.proxy({ args: ["--timeout", "4"] });
+  const agent = await site.proxy({ args: ["--timeout", "8"] });
   const [late, long] = await Promise.all([60_000, 2500].map((ms) => agent.call("slow", { ms })));
   expect([late.status, long.status]).toEqual(["unknown", "succeeded"]);
   const { entries } = site.ask("audit", { execution_id: long.execution_id });

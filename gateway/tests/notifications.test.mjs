@@ -110,8 +110,8 @@ test("two consoles announce a host's gate, its reminder and its escalation once 
     policy,
     settings: { notify: { hook: { webhook: `${url}/200`, secret } } },
   });
-  site.run("policy", "install");
-  await Promise.all([site.serve("console"), site.serve("console")]);
+  await site.serve("console");
+  await site.serve("console");
   const kinds = () => posts.map(({ body }) => JSON.parse(body).kind);
   const held = site.ask("submit", { tool: "pay", args: { amount: 5 }, agent: "buyer" });
   await expect.poll(kinds).toEqual(["opened", "reminder"]);

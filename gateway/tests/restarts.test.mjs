@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { firstLine, ROOT, Site, stop } from "./site.mjs";
+import { firstLine, ROOT, SHOP, Site, stop } from "./site.mjs";
 
 test("a killed gateway runs what was approved meanwhile, and not what was under way", async () => {
   const site = new Site();
@@ -32,6 +32,42 @@ test("at a signal, the call under way is finished and answered", async () => {
   await expect.poll(() => site.received()).toHaveLength(1);
   expect(await stop(served.child, "SIGTERM")).toBe(0);
   expect((await slow).status).toBe("succeeded");
+});
+
+test("at a second signal, the write under way is unknown at once", async () => {
+  const site = new Site();
+  const served = await site.serve();
+  const slow = (await served.agent()).call("slow", { ms: 60_000 });
+  await expect.poll(() => site.received()).toHaveLength(1);
+  served.child.kill("SIGHUP");
+  await expect.poll(() => served.child.log).toContain("stopping");
+  await stop(served.child, "SIGINT");
+  expect((await slow).status).toBe("unknown");
+});
+
+test("a write that is sent again while it runs is not sent twice, even after a kill", async () => {
+  const site = new Site({ policy: "rules: [{ effect: allow }]" });
+  const first = await site.proxy();
+  first.call("slow", { ms: 9000 }).catch(() => {});
+  await expect.poll(() => site.received()).toHaveLength(1);
+  const again = await first.call("slow", { ms: 9000 });
+  expect(again.message).toContain("running already");
+  process.kill(first.pid, "SIGKILL");
+  expect(await (await site.proxy()).call("slow", { ms: 9000 })).toEqual(again);
+  expect(site.received()).toHaveLength(1);
+});
+
+test("a name does not make two commands one server", async () => {
+  const site = new Site();
+  const start = (word) =>
+    site.proxy({ args: ["--name", "shop"], server: [...SHOP, word], env: { SHOP: word } });
+  const [first, other] = [await start("first"), await start("other")];
+  const held = await first.call("pay", { amount: 5 });
+  process.kill(first.pid, "SIGKILL");
+  site.approve(held);
+  expect((await other.status(held)).message).toContain("made to another server");
+  const again = await site.proxy({ args: ["--name", "shop"], server: [...SHOP, "first"] });
+  expect((await again.until(held, "succeeded")).result.shop).toBe(null);
 });
 
 test("a call whose client hangs up is still seen through", async () => {

@@ -27,7 +27,7 @@ pub struct Proxy {
     /// The person that the agent works for
     #[arg(long, value_name = "NAME")]
     on_behalf_of: Option<String>,
-    /// What tells this server from others on the store [default: its command and environment]
+    /// What tells this server from others with the same command [default: its environment]
     #[arg(long, value_name = "NAME")]
     name: Option<String>,
     /// Put this before the name of each tool
@@ -98,9 +98,13 @@ impl HostOptions {
 }
 
 impl SiteOptions {
-    fn settings(&self) -> Result<Settings> {
+    fn settings_file(&self) -> Option<&Path> {
         let beside = Some(Path::new(SETTINGS_NAME)).filter(|path| path.symlink_metadata().is_ok());
-        let mut settings = read_settings(self.config.as_deref().or(beside))?;
+        self.config.as_deref().or(beside)
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        let mut settings = read_settings(self.settings_file())?;
         settings.listen = self.listen.or(settings.listen);
         Ok(settings)
     }
@@ -143,6 +147,9 @@ impl Proxy {
 impl Serve {
     pub fn run(self, terminal: &mut Terminal) -> Result {
         self.host.store.check_lasting()?;
+        if self.site.settings_file().is_none() {
+            return Err(misuse("there is no gateway.yaml here; write one with `upstreams`, or name one with `--config`"));
+        }
         let (setup, operator) = (self.host.setup(self.site.settings()?)?, self.site.operator());
         gatewright_gateway::serve(setup, &operator, |it| greet(terminal, &operator, it))?;
         Ok(Exit::Yes)
@@ -152,8 +159,7 @@ impl Serve {
 impl Console {
     pub fn run(self, terminal: &mut Terminal) -> Result {
         self.store.check_lasting()?;
-        // This says what to do about a store that has not been set up.
-        self.store.open()?;
+        self.store.open_or_start()?;
         let (settings, operator) = (self.site.settings()?, self.site.operator());
         let setup = Setup { settings, store: self.store.for_follower()?, policy: None };
         gatewright_gateway::console(setup, &operator, |it| greet(terminal, &operator, it))?;

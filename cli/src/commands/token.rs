@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Subcommand};
+use gatewright::Gatewright;
 use gatewright::gating::{Bearer, IssueToken, RevokeToken, TokenEntry, Tokens};
-use gatewright::{ErrorCode, Gatewright};
 
 use super::pending::NAME_CHARS;
-use crate::failure::{Exit, Failure, Result};
+use crate::failure::{Exit, Result};
 use crate::output::{Table, Terminal, Text, Tone, clipped, moment, plain};
 use crate::store::StoreOptions;
 
@@ -59,7 +59,7 @@ impl TokenCommand {
     pub fn run(self, terminal: &mut Terminal) -> Result {
         self.store.check_lasting()?;
         match self.action {
-            Action::Issue(issue) => issue.run(&open_or_start(&self.store)?, terminal)?,
+            Action::Issue(issue) => issue.run(&self.store.open_or_start()?, terminal)?,
             Action::List => {
                 let tokens = self.store.open()?.execute(Tokens {})?;
                 terminal.answer(&tokens, || lines(&tokens))?;
@@ -72,17 +72,6 @@ impl TokenCommand {
             }
         }
         Ok(Exit::Yes)
-    }
-}
-
-/// Tokens are often issued before the gateway has first run.
-fn open_or_start(store: &StoreOptions) -> Result<Gatewright> {
-    match store.open() {
-        Err(Failure::Refused(error)) if error.code == ErrorCode::NoPolicy => {
-            let (options, policy) = store.for_host(false, &[])?;
-            Ok(Gatewright::open_hosted(options, Some(policy.ok_or(error)?), None)?)
-        }
-        opened => opened,
     }
 }
 

@@ -12,9 +12,18 @@ fn needs_escape(byte: u8) -> bool {
     (byte < b' ') | (byte == b'"') | (byte == b'\\')
 }
 
-/// Where the first byte that needs an escape is. It tests eight at once, as one number.
+/// Where the first byte that needs an escape is.
 #[inline]
 fn next_escape(bytes: &[u8]) -> Option<usize> {
+    // No early exit within a group, so that the compiler can vectorize it.
+    let is_plain = |group: &&[u8; STRIDE]| !group.iter().fold(false, |any, byte| any | needs_escape(*byte));
+    let skipped = bytes.as_chunks::<STRIDE>().0.iter().take_while(is_plain).count() * STRIDE;
+    next_escape_nearby(&bytes[skipped..]).map(|at| skipped + at)
+}
+
+/// It tests eight bytes at once, as one number.
+#[inline]
+fn next_escape_nearby(bytes: &[u8]) -> Option<usize> {
     let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
     // A borrow can mark a byte wrongly, but only after one that is marked rightly.
     let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word & each(0x80);
@@ -143,8 +152,8 @@ mod tests {
     #[test]
     fn the_first_escape_is_found_beside_any_other_byte() {
         for (first, second) in (0..=u16::MAX).map(|pair| pair.to_le_bytes().into()) {
-            for place in [0, 6, 7, 15, 17] {
-                let mut bytes = [b'a'; 19];
+            for place in [0, 7, 31, 33, 39, 41] {
+                let mut bytes = [b'a'; 43];
                 bytes[place..place + 2].copy_from_slice(&[first, second]);
                 assert_eq!(next_escape(&bytes), bytes.iter().position(|it| needs_escape(*it)));
             }

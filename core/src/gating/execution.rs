@@ -42,6 +42,8 @@ pub(crate) struct RecordedCall {
     pub(super) origin: Option<Origin>,
     pub(super) rationale: Option<String>,
     pub(super) idempotency_key: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_relayed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) token_issuer: Option<String>,
     pub(super) submitted_at_ms: u64,
@@ -237,10 +239,11 @@ impl Execution {
 
     /// Whether this is a write that may have happened, so that no call like it may be sent.
     pub(super) fn blocks_twins(&self) -> bool {
-        let is_unsafe_to_repeat =
-            |terms: &Terms| terms.kind == ToolKind::Write && !terms.idempotent;
-        self.status() == Status::Unknown
-            && self.call.terms.as_ref().is_some_and(is_unsafe_to_repeat)
+        self.status() == Status::Unknown && self.is_unsafe_to_repeat()
+    }
+
+    fn is_unsafe_to_repeat(&self) -> bool {
+        (self.call.terms.as_ref()).is_some_and(|it| it.kind == ToolKind::Write && !it.idempotent)
     }
 
     /// When the retention period began.
@@ -261,7 +264,9 @@ impl Execution {
     }
 
     fn is_found_by_retry(&self) -> bool {
-        self.call.idempotency_key.is_some() || (self.is_gated() && self.ending().is_none())
+        // A gateway's clients have no keys, and send a write again when they tire of waiting.
+        let is_joined = self.is_gated() || (self.call.is_relayed && self.is_unsafe_to_repeat());
+        self.call.idempotency_key.is_some() || (is_joined && self.ending().is_none())
     }
 
     pub(super) fn about(&self) -> About {

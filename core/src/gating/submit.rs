@@ -36,7 +36,7 @@ pub struct Submit {
     /// With the same key, the same call names the same execution.
     pub idempotency_key: Option<String>,
     #[serde(skip)]
-    pub relay: Relay,
+    pub relay: Option<Relay>,
 }
 
 /// What a gateway knows of a call that it passes on.
@@ -72,7 +72,8 @@ impl Submit {
             origin: self.origin,
             rationale: self.rationale,
             idempotency_key: self.idempotency_key,
-            token_issuer: self.relay.token_issuer,
+            is_relayed: self.relay.is_some(),
+            token_issuer: self.relay.and_then(|relay| relay.token_issuer),
             submitted_at_ms: now_ms,
             fingerprint: None,
             submitted_fingerprint: None,
@@ -97,7 +98,7 @@ impl Transaction<'_> {
     }
 
     pub(super) fn admit(&mut self, request: Submit) -> Result<Admission> {
-        let lacks_tool = request.relay.lacks_tool;
+        let lacks_tool = request.relay.as_ref().is_some_and(|relay| relay.lacks_tool);
         let (mut call, mut sent, context) = request.into_parts(self.now_ms)?;
         let catalog = Arc::clone(&self.catalog);
         let context_tree = context.as_ref().map(Json::to_document);

@@ -113,6 +113,8 @@ fn in_json_terms(account: String) -> String {
     let Some((found, expected)) = account.rsplit_once(", expected ") else { return account };
     let expected = match expected {
         "u32" | "u64" => "a whole number, not negative",
+        "socket address" => "an address and a port, such as 127.0.0.1:7878",
+        "a nonzero u32" => "a whole number above 0",
         "f64" => "a number",
         "a sequence" => "a list",
         name if name.starts_with("struct ") => "an object",

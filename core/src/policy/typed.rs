@@ -40,7 +40,7 @@ fn deserialize<T: DeserializeOwned>(tree: &Node, reader: &mut Reader) -> Option<
         Data::Empty | Data::Null => "{}".to_owned(),
         _ => tree.to_document().to_text(),
     };
-    let report = |error: serde_path_to_error::Error<_>| {
+    let report = |error: serde_path_to_error::Error<serde_json::Error>| {
         let (mut node, mut place) = (tree, Word::blank(tree.spot));
         for segment in error.path() {
             let (Segment::Map { key: name } | Segment::Enum { variant: name }) = segment else {
@@ -54,7 +54,10 @@ fn deserialize<T: DeserializeOwned>(tree: &Node, reader: &mut Reader) -> Option<
                 (node, place) = (&entry.value, entry.key.clone());
             }
         }
-        reader.error(Code::InvalidValue, &place, account_of(&error));
+        let is_unquoted = matches!(node.data, Data::Bool(_) | Data::Number(_))
+            && error.inner().to_string().contains("expected a string");
+        let remedy = if is_unquoted { "; put it in quotes" } else { "" };
+        reader.error(Code::InvalidValue, &place, account_of(&error) + remedy);
     };
     let mut json = serde_json::Deserializer::from_str(&json);
     serde_path_to_error::deserialize(&mut json).map_err(report).ok()

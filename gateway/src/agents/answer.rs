@@ -35,9 +35,8 @@ impl From<Outcome> for Answer {
             Status::PendingApproval => {
                 Some("A person must approve this call, and it then runs by itself.")
             }
-            Status::Approved | Status::Running => {
-                Some("This call is approved, and runs by itself.")
-            }
+            Status::Approved => Some("This call is approved, and runs by itself."),
+            Status::Running => Some("This call is running already."),
             _ => None,
         };
         let advice = advice.map(|advice| {

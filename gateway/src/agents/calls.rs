@@ -37,11 +37,6 @@ pub(super) struct Call {
     pub(super) idempotency_key: Option<String>,
 }
 
-/// What a call's origin says of where it is going, so that it never runs on another server.
-fn destination(upstream: &Upstream) -> String {
-    format!("mcp:{}", upstream.name)
-}
-
 impl Gateway {
     pub(crate) fn start(
         context: Context,
@@ -64,7 +59,7 @@ impl Gateway {
     }
 
     pub(super) fn is_bound_for(origin: Option<&Origin>, upstream: &Upstream) -> bool {
-        origin.is_some_and(|origin| origin.conversation_id == Some(destination(upstream)))
+        origin.is_some_and(|origin| origin.conversation_id.as_ref() == Some(&upstream.destination))
     }
 
     pub(super) async fn call(self: Arc<Self>, call: Call) -> Answer {
@@ -129,7 +124,7 @@ impl Gateway {
             Some(upstream) => upstream.connected().await.ok(),
             None => None,
         };
-        let destination = upstream.map_or_else(|| "mcp".to_owned(), |it| destination(it));
+        let destination = upstream.map_or_else(|| "mcp".to_owned(), |it| it.destination.clone());
         let submit = Submit {
             on_behalf_of: caller.on_behalf_of,
             idempotency_key: idempotency_key.map(|key| format!("{destination} {key}")),
@@ -138,10 +133,10 @@ impl Gateway {
                 conversation_id: Some(destination),
                 interaction_id: None,
             }),
-            relay: Relay {
+            relay: Some(Relay {
                 token_issuer: caller.token_issuer,
                 lacks_tool: upstream.is_none_or(|upstream| upstream.lacks(&tool)),
-            },
+            }),
             ..Submit::new(&tool, args, caller.agent)
         };
         let claimed = self.context.store.execute(Start(submit)).await?;
@@ -173,6 +168,9 @@ impl Gateway {
             }
             Some((upstream, peer)) => tokio::select! {
                 report = upstream.call(&peer, tool, &args) => report,
+                () = self.context.lifetime.out_of_time.cancelled() => {
+                    report::doubt("the gateway stopped before the upstream answered")
+                }
                 never = self.keep_lease(lease, Duration::from_millis(interval_ms)) => never,
             },
         };

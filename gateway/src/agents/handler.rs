@@ -8,6 +8,7 @@ use gatewright::audit::{AuditEvent, EventType};
 use gatewright::canonical::View;
 use gatewright::gating::{Supplied, Tools};
 use gatewright::policy::ToolListing;
+use gatewright::text::visible;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, JsonObject, ListToolsResult, PaginatedRequestParams,
     ServerCapabilities, ServerConfig, SubscriptionFilter, Tool, ToolAnnotations, object,
@@ -98,11 +99,17 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let request = Tools { agent: Some(self.caller(&context)?.agent) };
+        let agent = self.caller(&context)?.agent;
+        let request = Tools { agent: Some(agent.clone()) };
         let listings = self.gateway.context.store.execute(request).await;
         let listings = listings.map_err(|error| internal(for_outsiders(error)))?;
-        let tools = listings.into_iter().filter_map(|listing| self.offered(listing));
-        Ok(ListToolsResult::with_all_items(tools.chain([status_tool()]).collect()))
+        let mut tools: Vec<_> = listings.into_iter().filter_map(|it| self.offered(it)).collect();
+        if tools.is_empty() {
+            let hint = "see the policy's `agents`, and that its rules name tools with their prefixes";
+            tracing::warn!(agent = %visible(&agent), hint, "the agent may run no tool");
+        }
+        tools.push(status_tool());
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(

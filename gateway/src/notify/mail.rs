@@ -43,7 +43,10 @@ impl Mail {
         let Ok(message) = message else { return Disposition::NotSent };
         match self.transport.send(message).await {
             Ok(_) => Disposition::Acknowledged,
-            Err(error) if error.status().is_some() => Disposition::NotDelivered,
+            Err(error) if let Some(status) = error.status() => {
+                tracing::warn!(%status, "a notification was refused");
+                Disposition::NotDelivered
+            }
             Err(error) if error.is_client() || error.is_tls() => Disposition::NotSent,
             Err(_) => Disposition::Unknown,
         }

@@ -196,7 +196,10 @@ fn web_client() -> Result<reqwest::Client> {
 async fn post_json(request: reqwest::RequestBuilder, body: String) -> Disposition {
     match request.header("content-type", "application/json").body(body).send().await {
         Ok(response) if response.status().is_success() => Disposition::Acknowledged,
-        Ok(_) => Disposition::NotDelivered,
+        Ok(response) => {
+            tracing::warn!(status = response.status().as_u16(), "a notification was refused");
+            Disposition::NotDelivered
+        }
         Err(error) if error.is_connect() || error.is_builder() => Disposition::NotSent,
         Err(_) => Disposition::Unknown,
     }

@@ -5,6 +5,7 @@ pub(crate) mod report;
 mod settings;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,14 +22,15 @@ pub(crate) use settings::UpstreamSettings;
 use settings::{Address, Program};
 use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, timeout};
+use tokio_util::task::TaskTracker;
 
 use crate::agents::STATUS_TOOL;
 use crate::settings::mistake;
 use crate::{Context, ProxySettings, Settings};
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 120;
-/// Long enough for `npx` or `uvx` to fetch a server.
-const START_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long a gateway waits for its upstreams before it serves without the slow ones.
+const START_PATIENCE: Duration = Duration::from_secs(10);
 /// How long a failure to connect stands for every caller.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// Not every server says when its tools change.
@@ -39,6 +41,8 @@ type Tools = BTreeMap<String, Tool>;
 
 pub(crate) struct Upstream {
     pub(crate) name: String,
+    /// What a call's origin says of where it is going, so that it never runs on another server.
+    pub(crate) destination: String,
     prefix: String,
     address: Address,
     timeout: Duration,
@@ -64,9 +68,13 @@ impl Upstream {
         context: &Context,
     ) -> Arc<Self> {
         let program = Program::new(proxy.command.clone(), &settings.variables());
-        let name = proxy.name.clone().unwrap_or_else(|| program.identity());
-        let prefix = proxy.prefix.clone().unwrap_or_default();
-        Self::new(name, prefix, Address::Program(program), proxy.timeout_seconds, context)
+        let environment = program.lasting_environment().filter(|_| proxy.name.is_none());
+        let directory = std::env::current_dir().unwrap_or_default().into_os_string();
+        let mut marks = vec![proxy.agent.clone().into(), directory];
+        marks.extend(environment.map(OsString::from));
+        let name = proxy.name.clone().unwrap_or_else(|| "proxy".to_owned());
+        let (prefix, address) = (proxy.prefix.clone().unwrap_or_default(), Address::Program(program));
+        Self::new(name, prefix, address, &marks, proxy.timeout_seconds, context)
     }
 
     /// One that is down does not keep the others from serving.
@@ -83,7 +91,7 @@ impl Upstream {
                 return Err(mistake(&place, fault));
             }
             let address = upstream.address(&place, &settings.variables())?;
-            all.push(Self::new(name.clone(), prefix, address, upstream.timeout_seconds, context));
+            all.push(Self::new(name.clone(), prefix, address, &[], upstream.timeout_seconds, context));
         }
         if all.is_empty() {
             return Err(mistake(
@@ -91,7 +99,12 @@ impl Upstream {
                 "must name a server; `gatewright console` needs none",
             ));
         }
-        futures_util::future::join_all(all.iter().map(|upstream| upstream.connected())).await;
+        let (all_tried, lifetime) = (TaskTracker::new(), &context.lifetime);
+        for upstream in all.iter().cloned() {
+            lifetime.background(all_tried.track_future(async move { drop(upstream.connected().await) }));
+        }
+        all_tried.close();
+        let _ = timeout(START_PATIENCE, all_tried.wait()).await;
         Ok(all)
     }
 
@@ -99,11 +112,13 @@ impl Upstream {
         name: String,
         prefix: String,
         address: Address,
+        marks: &[OsString],
         timeout_seconds: Option<NonZeroU32>,
         context: &Context,
     ) -> Arc<Self> {
         let seconds = timeout_seconds.map_or(DEFAULT_TIMEOUT_SECONDS, NonZeroU32::get);
         let upstream = Arc::new(Self {
+            destination: format!("mcp:{name}:{}", address.hash(marks.iter().map(AsRef::as_ref))),
             name,
             prefix,
             address,
@@ -163,8 +178,9 @@ impl Upstream {
             }
             _ => link.connection = None,
         }
+        tracing::info!(upstream = self.name, "connecting");
         let attempt = async {
-            let started = timeout(START_TIMEOUT, self.client.connect(&self.address)).await;
+            let started = timeout(self.timeout, self.client.connect(&self.address)).await;
             let connection =
                 started.unwrap_or(Err("it did not answer".into())).map_err(|it| self.down(it))?;
             self.read_tools(&connection).await.map(|()| connection)
@@ -202,7 +218,7 @@ impl Upstream {
     async fn read_tools(&self, peer: &Peer<RoleClient>) -> Result<()> {
         let _in_turn = self.listing.lock().await;
         peer.clear_response_cache().await;
-        let Ok(Ok(listed)) = timeout(START_TIMEOUT, peer.list_all_tools()).await else {
+        let Ok(Ok(listed)) = timeout(self.timeout, peer.list_all_tools()).await else {
             return Err(self.down("it does not list its tools"));
         };
         let known = self.tools.borrow().clone().unwrap_or_default();

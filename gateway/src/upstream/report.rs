@@ -15,7 +15,7 @@ pub(crate) fn failure(code: &str, message: impl Into<String>) -> Complete {
 }
 
 /// The core makes this `unknown` for a write, and `failed` for a read.
-pub(super) fn doubt(message: impl Into<String>) -> Complete {
+pub(crate) fn doubt(message: impl Into<String>) -> Complete {
     let error = ToolFailure { message: message.into(), ..ToolFailure::default() };
     Complete { error: Some(error), ..Complete::default() }
 }

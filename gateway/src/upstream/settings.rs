@@ -113,19 +113,30 @@ impl Program {
         Self { words, environment, directory: None }
     }
 
-    /// A name for a server that has none. Two that differ only in a variable may be production and
-    /// staging, so any variable that is not known to be harmless makes it another server.
-    pub(super) fn identity(&self) -> String {
+    /// Two servers that differ only in a variable may be production and staging, so every variable
+    /// counts that is not known to be harmless.
+    pub(super) fn lasting_environment(&self) -> impl Iterator<Item = &OsStr> {
         let is_passing = |name: &OsStr| {
             name == "PATH"
                 || PASSING_VARIABLES
                     .iter()
                     .any(|it| name.as_encoded_bytes().starts_with(it.as_bytes()))
         };
-        let lasting = self.environment.iter().filter(|(name, _)| !is_passing(name));
-        let directory = std::env::current_dir().unwrap_or_default().into_os_string();
-        let parts = self.words.iter().chain([&directory]).chain(lasting.flat_map(<[_; 2]>::from));
-        let parts: Vec<_> = parts.map(|part| part.as_encoded_bytes()).collect();
+        let lasting = self.environment.iter().filter(move |(name, _)| !is_passing(name));
+        lasting.flat_map(|(name, value)| [name.as_os_str(), value])
+    }
+}
+
+impl Address {
+    /// A hash of where it leads, and of whatever else tells it from another.
+    pub(super) fn hash<'a>(&'a self, marks: impl Iterator<Item = &'a OsStr>) -> String {
+        let own: Vec<&OsStr> = match self {
+            Self::Program(Program { words, directory, .. }) => {
+                words.iter().map(AsRef::as_ref).chain(directory.iter().map(AsRef::as_ref)).collect()
+            }
+            Self::Web { url, .. } => vec![url.as_str().as_ref()],
+        };
+        let parts: Vec<_> = own.into_iter().chain(marks).map(OsStr::as_encoded_bytes).collect();
         format!("{:.12}", Digest::of_parts(&parts))
     }
 }
