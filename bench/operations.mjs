@@ -84,6 +84,18 @@ function residentOverChecks({ Policy }) {
   return megabytes.join(", ");
 }
 
+// First, since a process that has grown is slow to start another.
+for (const command of [
+  "target/release/gatewright",
+  "bindings/typescript/entry/command.cjs",
+  ".venv/bin/gatewright",
+]) {
+  const microseconds = await timed(ROUNDS, () =>
+    execFileSync(join(ROOT, command), ["fingerprint", "{}"]),
+  );
+  console.log(`${command} fingerprint: ${median([microseconds / 1000])} ms`);
+}
+
 const table = {};
 const large = JSON.stringify(workload.policy(10_000));
 for (const [name, [sdk, entry]] of Object.entries({
@@ -103,14 +115,3 @@ for (const [name, [sdk, entry]] of Object.entries({
     table[row] = { ...table[row], [name]: median(rounds.map((it) => it[row])) };
 }
 console.table(table);
-
-for (const command of [
-  "target/release/gatewright",
-  "bindings/typescript/entry/command.cjs",
-  ".venv/bin/gatewright",
-]) {
-  const microseconds = await timed(ROUNDS, () =>
-    execFileSync(join(ROOT, command), ["fingerprint", "{}"]),
-  );
-  console.log(`${command} fingerprint: ${median([microseconds / 1000])} ms`);
-}

@@ -14,17 +14,24 @@ pub(crate) fn marked(json: String) -> String {
     if has_long_digit_run(json.as_bytes()) { mark(&json).unwrap_or(json) } else { json }
 }
 
-/// A long run must cross one of every sixteen bytes, so most bytes are never looked at.
+/// Whether many digits stand where a number can begin, and so not in a fraction or a hash. A long run must cross one of
+/// every sixteen bytes, so most bytes are never looked at.
 #[inline]
 fn has_long_digit_run(bytes: &[u8]) -> bool {
-    (FEWEST_DIGITS - 1..bytes.len()).step_by(FEWEST_DIGITS).any(|at| {
-        if !bytes[at].is_ascii_digit() {
-            return false;
+    let is_digit = |byte: &&u8| byte.is_ascii_digit();
+    let mut at = FEWEST_DIGITS - 1;
+    while let Some(byte) = bytes.get(at) {
+        if byte.is_ascii_digit() {
+            let start = at - bytes[..at].iter().rev().take_while(is_digit).count();
+            at += bytes[at..].iter().take_while(is_digit).count();
+            let before = bytes[..start].trim_suffix(b"-").last();
+            if at - start >= FEWEST_DIGITS && before.is_none_or(|byte| b":,[".contains(byte)) {
+                return true;
+            }
         }
-        let is_digit = |byte: &&u8| byte.is_ascii_digit();
-        let before = bytes[..at].iter().rev().take_while(is_digit).count();
-        before + bytes[at..].iter().take_while(is_digit).count() >= FEWEST_DIGITS
-    })
+        at += FEWEST_DIGITS;
+    }
+    false
 }
 
 #[cold]
@@ -69,6 +76,9 @@ mod tests {
                 marked(format!(r#"{{"{key}\\":-9007199254740993}}"#)),
                 format!(r#" {{"{key}\\":"\ud800-9007199254740993"}}"#)
             );
+        }
+        for fraction in (1..3 * FEWEST_DIGITS).map(|digits| "1".repeat(digits)) {
+            assert!(marked(format!("[0.{fraction},9007199254740993]")).starts_with(' '));
         }
         assert_eq!(marked("9007199254740993".into()), r#" "\ud8009007199254740993""#);
     }

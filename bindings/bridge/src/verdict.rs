@@ -5,26 +5,38 @@
 //! tab and the message. Any other is JSON.
 
 use gatewright::Keyword;
-use gatewright::policy::Verdict;
+use gatewright::canonical::{Digest, InputError};
+use gatewright::policy::{DenialCode, Effect, Verdict};
 use gatewright::text::all_bytes;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::integers;
 
 /// The letter of a keyword's first variant. The one before it stands for none.
 const FIRST_LETTER: u8 = b'A';
 
+#[derive(Serialize)]
+struct Line<'a> {
+    effect: Effect,
+    rule: Option<&'a str>,
+    code: Option<DenialCode>,
+    message: Option<&'a str>,
+    fingerprint: Option<Digest>,
+    input_errors: Option<&'a [InputError]>,
+}
+
 pub(crate) fn write(verdict: Verdict, out: &mut String) {
     if pack(&verdict, out).is_none() {
-        let line = json!({
-            "effect": verdict.effect,
-            "rule": verdict.rule,
-            "code": verdict.code,
-            "message": verdict.message,
-            "fingerprint": verdict.arguments.as_ref().map(|arguments| arguments.fingerprint),
-            "input_errors": verdict.input_errors,
-        });
-        out.push_str(&line.to_string());
+        let line = Line {
+            effect: verdict.effect,
+            rule: verdict.rule.as_deref(),
+            code: verdict.code,
+            message: verdict.message.as_deref(),
+            fingerprint: verdict.arguments.as_ref().map(|arguments| arguments.fingerprint),
+            input_errors: verdict.input_errors.as_deref(),
+        };
+        // Nothing in it can fail to serialize.
+        out.push_str(&serde_json::to_string(&line).unwrap_or_default());
     }
     out.push('\n');
     if let Some(arguments) = verdict.arguments {

@@ -148,7 +148,9 @@ impl Serve {
     pub fn run(self, terminal: &mut Terminal) -> Result {
         self.host.store.check_lasting()?;
         if self.site.settings_file().is_none() {
-            return Err(misuse("there is no gateway.yaml here; write one with `upstreams`, or name one with `--config`"));
+            return Err(misuse(
+                "there is no gateway.yaml here; write one with `upstreams`, or name one with `--config`",
+            ));
         }
         let (setup, operator) = (self.host.setup(self.site.settings()?)?, self.site.operator());
         gatewright_gateway::serve(setup, &operator, |it| greet(terminal, &operator, it))?;

@@ -16,7 +16,8 @@ fn needs_escape(byte: u8) -> bool {
 #[inline]
 fn next_escape(bytes: &[u8]) -> Option<usize> {
     // No early exit within a group, so that the compiler can vectorize it.
-    let is_plain = |group: &&[u8; STRIDE]| !group.iter().fold(false, |any, byte| any | needs_escape(*byte));
+    let is_plain =
+        |group: &&[u8; STRIDE]| !group.iter().fold(false, |any, byte| any | needs_escape(*byte));
     let skipped = bytes.as_chunks::<STRIDE>().0.iter().take_while(is_plain).count() * STRIDE;
     next_escape_nearby(&bytes[skipped..]).map(|at| skipped + at)
 }

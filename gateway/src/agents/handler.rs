@@ -105,7 +105,8 @@ impl ServerHandler for Handler {
         let listings = listings.map_err(|error| internal(for_outsiders(error)))?;
         let mut tools: Vec<_> = listings.into_iter().filter_map(|it| self.offered(it)).collect();
         if tools.is_empty() {
-            let hint = "see the policy's `agents`, and that its rules name tools with their prefixes";
+            let hint =
+                "see the policy's `agents`, and that its rules name tools with their prefixes";
             tracing::warn!(agent = %visible(&agent), hint, "the agent may run no tool");
         }
         tools.push(status_tool());

@@ -73,7 +73,8 @@ impl Upstream {
         let mut marks = vec![proxy.agent.clone().into(), directory];
         marks.extend(environment.map(OsString::from));
         let name = proxy.name.clone().unwrap_or_else(|| "proxy".to_owned());
-        let (prefix, address) = (proxy.prefix.clone().unwrap_or_default(), Address::Program(program));
+        let (prefix, address) =
+            (proxy.prefix.clone().unwrap_or_default(), Address::Program(program));
         Self::new(name, prefix, address, &marks, proxy.timeout_seconds, context)
     }
 
@@ -91,7 +92,14 @@ impl Upstream {
                 return Err(mistake(&place, fault));
             }
             let address = upstream.address(&place, &settings.variables())?;
-            all.push(Self::new(name.clone(), prefix, address, &[], upstream.timeout_seconds, context));
+            all.push(Self::new(
+                name.clone(),
+                prefix,
+                address,
+                &[],
+                upstream.timeout_seconds,
+                context,
+            ));
         }
         if all.is_empty() {
             return Err(mistake(
@@ -100,8 +108,10 @@ impl Upstream {
             ));
         }
         let (all_tried, lifetime) = (TaskTracker::new(), &context.lifetime);
-        for upstream in all.iter().cloned() {
-            lifetime.background(all_tried.track_future(async move { drop(upstream.connected().await) }));
+        for upstream in all.iter().map(Arc::clone) {
+            lifetime.background(
+                all_tried.track_future(async move { drop(upstream.connected().await) }),
+            );
         }
         all_tried.close();
         let _ = timeout(START_PATIENCE, all_tried.wait()).await;
