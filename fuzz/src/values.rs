@@ -22,7 +22,7 @@ tools:
 rules:
   - { when: { args.n: { gt: 100 } }, effect: deny }
   - { when: { args.text: { path_under: /etc } }, effect: deny }
-  - { when: { args.text: { host: '*.example.com' } }, effect: require_approval }
+  - { when: { args.text: { url_host: '*.example.com' } }, effect: require_approval }
   - { effect: allow }";
     Policy::parse(text, None).unwrap()
 });

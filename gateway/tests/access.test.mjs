@@ -249,7 +249,8 @@ test.each([
   ["upstreams: { a: { command: x }, a.b: { command: x } }", /overlaps/],
   ["notify: { a: { webhook: 'http://127.0.0.1/', secret: short } }", /`notify.a.secret` must be/],
   ["url: ftp://example.com", /`url` must be/],
-  ["", /`upstreams` must name a server/],
+  ["{}", /`upstreams` must name a server/],
+  ["", /the file must be a map/],
 ])("the settings %j are refused", async (settings, words) => {
   await expect(new Site({ settings }).serve("serve", [])).rejects.toThrow(words);
 });

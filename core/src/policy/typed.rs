@@ -36,10 +36,10 @@ fn refuse_blanks(node: &Node, reader: &mut Reader) {
 }
 
 fn deserialize<T: DeserializeOwned>(tree: &Node, reader: &mut Reader) -> Option<T> {
-    let json = match tree.data {
-        Data::Empty | Data::Null => "{}".to_owned(),
-        _ => tree.to_document().to_text(),
-    };
+    if !matches!(tree.data, Data::Map(_)) {
+        return reader.expected(tree, "", "a map");
+    }
+    let json = tree.to_document().to_text();
     let report = |error: serde_path_to_error::Error<serde_json::Error>| {
         let (mut node, mut place) = (tree, Word::blank(tree.spot));
         for segment in error.path() {
