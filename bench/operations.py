@@ -47,6 +47,10 @@ async def microseconds(operation: Callable[[], object], times: int, answers: lis
     return (perf_counter() - start) * 1e6 / times
 
 
+def cold_start_ms() -> float:
+    return float(subprocess.check_output([sys.executable, "-c", COLD_START], input=TEXT, text=True))
+
+
 def order(
     supplier: str, max_total: float, currency: str, region: str, urgent: bool, note: str
 ) -> dict[str, int]:
@@ -81,14 +85,13 @@ async def one_round(kind: Any) -> dict[str, float]:
     exporting = await microseconds(gw.gating_state_snapshot, 1, texts)
     restoring = await microseconds(lambda: Gatewright(snapshot=texts[0]).close(), 1, [])
     loading = await microseconds(lambda: Policy.parse(LARGE_TEXT), 1, [])
-    cold = subprocess.check_output([sys.executable, "-c", COLD_START], input=TEXT, text=True)
     await settled(gw.close())
     return {
         **times,
         "snapshot, MB/s": len(texts[0]) / exporting,
         "restore, MB/s": len(texts[0]) / restoring,
         "load 10,000 rules, ms": loading / 1000,
-        "import, load 100 rules, check, ms": float(cold),
+        "import, load 100 rules, check, ms": cold_start_ms(),
     }
 
 

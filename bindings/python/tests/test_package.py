@@ -13,6 +13,8 @@ from gatewright import AsyncGatewright, Gatewright, Policy
 from gatewright.types import _Engine, _Policy, _Pure
 
 PRIVATE = {"start", "progress", "record_notification", "describe"}
+# These belong to the gateway, and are reached through the command.
+PRIVATE |= {"announce", "authenticate", "issue_token", "revoke_token", "tokens"}
 ON_POLICY = {"lint_text": Policy.lint_text, "policy_schema": Policy.schema}
 
 
