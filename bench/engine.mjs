@@ -4,6 +4,7 @@
 import assert from "node:assert/strict";
 import { cpus } from "node:os";
 import { Gatewright, Policy } from "gatewright";
+import { figure, median } from "./check/rounds.mjs";
 import * as workload from "./workload.mjs";
 
 const ROUNDS = 7;
@@ -22,8 +23,6 @@ const tool = () => ({ order_id: 7 });
 
 let keys = 0;
 const submit = (gw) => gw.submit({ ...held, idempotency_key: String(keys++) });
-const figure = (value) => Number(value.toPrecision(3));
-const median = (values) => figure(values.toSorted((a, b) => a - b)[values.length >> 1]);
 
 async function microseconds(items, operation) {
   const start = performance.now();

@@ -15,6 +15,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Gatewright } from "gatewright";
+import { quantile } from "./check/rounds.mjs";
 
 const COMMAND = join(import.meta.dirname, "../target/release/gatewright");
 const SERVER = [process.execPath, import.meta.filename, "--stdio"];
@@ -126,8 +127,6 @@ function overHttp(url, token) {
   return async (body) => text((await once(request(url, options).end(body), "response"))[0]);
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
 async function latency(bench) {
   const proxy = (store) =>
     bench.overStdio(COMMAND, "proxy", "-p", "policy.yaml", "--store", store, "--", ...SERVER);
@@ -154,7 +153,7 @@ async function latency(bench) {
     }
     rounds.push(times);
   }
-  const ms = (of) => Number(median(rounds.map(of)).toFixed(3));
+  const ms = (of) => Number(quantile(rounds.map(of), 0.5).toFixed(3));
   const row = (through, direct, commits) => ({
     "direct ms": ms((times) => times[direct]),
     "through ms": ms((times) => times[through]),

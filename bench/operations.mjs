@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import * as addon from "gatewright";
 import * as wasm from "gatewright/wasm";
-import { quantile } from "./check/rounds.mjs";
+import { figure, median } from "./check/rounds.mjs";
 import * as workload from "./workload.mjs";
 
 const ROUNDS = 9;
@@ -15,7 +15,6 @@ const ROOT = join(import.meta.dirname, "..");
 const steps = { release: { trust: "human_confirmed", gate: { message: "Release it?" } } };
 const POLICY = JSON.stringify({ ...workload.policy(100), steps });
 const { small } = workload.calls();
-const median = (values) => Number(quantile(values, 0.5).toPrecision(3));
 
 let serial = 0;
 
@@ -93,7 +92,7 @@ for (const command of [
   const microseconds = await timed(ROUNDS, () =>
     execFileSync(join(ROOT, command), ["fingerprint", "{}"]),
   );
-  console.log(`${command} fingerprint: ${median([microseconds / 1000])} ms`);
+  console.log(`${command} fingerprint: ${figure(microseconds / 1000)} ms`);
 }
 
 const table = {};

@@ -6,7 +6,7 @@
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { join } from "node:path";
-import { quantile } from "./rounds.mjs";
+import { figure, median, quantile } from "./rounds.mjs";
 
 const HOSTS = {
   Node: ["node", "node.mjs"],
@@ -32,8 +32,6 @@ function goalFor(way, peer, input) {
   return /^(small|medium|large), as JSON/.test(input) ? 3 : 1;
 }
 
-const figure = (value) => Number(value.toPrecision(3));
-
 function* rowsOf({ host, input, times }) {
   const [ours, peers] = [true, false].map((isOurs) =>
     Object.keys(times).filter((name) => OURS.includes(name) === isOurs),
@@ -42,7 +40,7 @@ function* rowsOf({ host, input, times }) {
     for (const peer of peers) {
       const ratios = times[peer].map((theirs, round) => theirs / times[name][round]);
       const [low, ratio, high] = [0.1, 0.5, 0.9].map((share) => figure(quantile(ratios, share)));
-      const [ourTime, theirTime] = [name, peer].map((it) => figure(quantile(times[it], 0.5)));
+      const [ourTime, theirTime] = [name, peer].map((it) => median(times[it]));
       const way = `${host} ${name}`;
       yield {
         way,

@@ -9,6 +9,9 @@ const [FEWEST_ROUNDS, MOST_ROUNDS] = [7, 101];
 export const quantile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)];
 
+export const figure = (value) => Number(value.toPrecision(3));
+export const median = (values) => figure(quantile(values, 0.5));
+
 /** Microseconds a call. The clock is read after `passes` whole passes through the calls. */
 function time(check, calls, passes) {
   let read = 0;

@@ -75,13 +75,9 @@ impl Store {
     fn send(&self, notification: Notification) {
         let store = self.clone();
         self.0.lifetime.work.spawn(async move {
-            let record = |request: RecordNotification| {
-                let (sender, done) = oneshot::channel();
-                store.0.gatewright.execute_later(request, |reply| drop(sender.send(reply)));
-                async {
-                    if let Ok(Err(error)) = done.await {
-                        tracing::error!(%error, "a notification's outcome cannot be recorded");
-                    }
+            let record = async |request: RecordNotification| {
+                if let Err(error) = store.execute(request).await {
+                    tracing::error!(%error, "a notification's outcome cannot be recorded");
                 }
             };
             store.0.channels.deliver(&notification, record).await;

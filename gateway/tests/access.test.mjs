@@ -175,6 +175,16 @@ test("the stream tells of visible changes, with no ids, until access ends", asyn
   }
 });
 
+test("the stream asks for a fresh read once its place in the audit is pruned", async () => {
+  const site = new Site();
+  const [token, served] = [site.token("--person", "ana"), await site.serve("console")];
+  const frames = await framesOf(served, token);
+  site.ask("prune_audit", { before_ms: Date.now() + 60_000 });
+  await expect
+    .poll(() => frames)
+    .toContain('event: gating.resync_required\ndata: {"reason":"gap"}');
+});
+
 test("a reverse proxy's header counts only with its secret", async () => {
   const secret = "only the proxy knows this";
   const sign_in = { header: "X-User", groups_header: "X-Groups", secret };

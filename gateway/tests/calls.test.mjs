@@ -209,6 +209,14 @@ test("a call beyond the limit is busy, and is not recorded", async () => {
   expect(site.run("executions")).toHaveLength(1);
 });
 
+test("a call that nobody decides in time is expired, and marked as an error", async () => {
+  const policy = "rules: [{ effect: require_approval, gate: { timeout_seconds: 1 } }]";
+  const site = new Site({ policy });
+  const agent = await site.proxy();
+  expect((await agent.until(await agent.call("echo"), "expired")).code).toBe("approval_timeout");
+  expect(site.received()).toEqual([]);
+});
+
 test("in observe mode every tool of the upstream's is offered and runs", async () => {
   const agent = await new Site({ policy: `mode: observe\n${POLICY}` }).proxy();
   expect(await agent.tools()).toContain("secret_report");

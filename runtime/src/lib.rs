@@ -39,7 +39,7 @@ pub use handle::Gatewright;
 pub use options::{Clock, ConflictLookup, HostOptions, Notifier, Options};
 pub use run::Running;
 pub use stores::HostStore;
-pub use system::read_policy_file;
+pub use system::{entropy, read_policy_file};
 
 /// The one table of operations.
 pub mod operations {

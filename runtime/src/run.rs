@@ -3,8 +3,8 @@
 use gatewright_core::Result;
 use gatewright_core::canonical::Json;
 use gatewright_core::gating::{
-    Claim, Claimed, Complete, ExecutionId, Grant, Outcome, Renew, Start, Submit, Supplied,
-    ToolFailure,
+    Claim, Claimed, Complete, ExecutionId, Grant, Outcome, Start, Submit, Supplied, ToolFailure,
+    Won,
 };
 
 use crate::Gatewright;
@@ -54,20 +54,11 @@ impl Gatewright {
         claimed: Claimed,
         tool: impl FnOnce(Running<'_>) -> Result<T, ToolFailure>,
     ) -> Result<Outcome> {
-        let Claimed {
-            outcome,
-            token: Some(token),
-            args: Some(args),
-            renew_after_ms: Some(interval_ms),
-        } = claimed
-        else {
+        let Some(Won { args, lease, renew_after_ms }) = claimed.won() else {
             return Ok(claimed.outcome);
         };
-        let execution_id = outcome.execution_id;
-        let _renewed = self.keep_lease(
-            Renew { execution_id: execution_id.into(), token: token.clone() },
-            interval_ms,
-        );
+        let (execution_id, token) = (claimed.outcome.execution_id, lease.token.clone());
+        let _renewed = self.keep_lease(lease, renew_after_ms);
         let (result, error) =
             match tool(Running { args, execution_id, token: &token, gatewright: self }) {
                 Ok(result) => (Some(result.into()), None),

@@ -14,8 +14,9 @@ pub(crate) fn now_ms() -> Result<u64> {
     Ok(since_1970.as_millis() as u64)
 }
 
+/// 256 bits of the system's randomness.
 #[cfg(not(target_family = "wasm"))]
-pub(crate) fn entropy() -> Result<Digest> {
+pub fn entropy() -> Result<Digest> {
     let mut entropy = Digest::default();
     getrandom::fill(&mut entropy.0).map_err(Error::internal)?;
     Ok(entropy)
@@ -38,7 +39,7 @@ pub(crate) fn now_ms() -> Result<u64> {
 }
 
 #[cfg(target_family = "wasm")]
-pub(crate) fn entropy() -> Result<Digest> {
+pub fn entropy() -> Result<Digest> {
     Err(Error::invalid_request("wasm has no randomness; the host must give `entropy`"))
 }
 

@@ -14,8 +14,8 @@ pub(crate) fn marked(json: String) -> String {
     if has_long_digit_run(json.as_bytes()) { mark(&json).unwrap_or(json) } else { json }
 }
 
-/// Whether many digits stand where a number can begin, and so not in a fraction or a hash. A long run must cross one of
-/// every sixteen bytes, so most bytes are never looked at.
+/// Whether many digits stand where a number can begin, and so not in a fraction or a hash.
+/// A long run must cross one of every sixteen bytes, so most bytes are never looked at.
 #[inline]
 fn has_long_digit_run(bytes: &[u8]) -> bool {
     let is_digit = |byte: &&u8| byte.is_ascii_digit();

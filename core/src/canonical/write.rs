@@ -153,7 +153,7 @@ mod tests {
     #[test]
     fn the_first_escape_is_found_beside_any_other_byte() {
         for (first, second) in (0..=u16::MAX).map(|pair| pair.to_le_bytes().into()) {
-            for place in [0, 7, 31, 33, 39, 41] {
+            for place in [0, 6, 7, 15, 17, 31, 33, 39, 41] {
                 let mut bytes = [b'a'; 43];
                 bytes[place..place + 2].copy_from_slice(&[first, second]);
                 assert_eq!(next_escape(&bytes), bytes.iter().position(|it| needs_escape(*it)));

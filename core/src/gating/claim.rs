@@ -54,6 +54,27 @@ pub struct Claimed {
     pub renew_after_ms: Option<u64>,
 }
 
+/// What the one caller that wins a claim needs in order to run the call.
+#[derive(Debug, Clone)]
+pub struct Won {
+    pub args: Json,
+    /// To be repeated while the tool runs. It holds the token.
+    pub lease: Renew,
+    pub renew_after_ms: u64,
+}
+
+impl Claimed {
+    /// Nothing, unless this caller may run the call.
+    pub fn won(&self) -> Option<Won> {
+        let execution_id = self.outcome.execution_id.into();
+        Some(Won {
+            args: self.args.clone()?,
+            lease: Renew { execution_id, token: self.token.clone()? },
+            renew_after_ms: self.renew_after_ms?,
+        })
+    }
+}
+
 impl Transaction<'_> {
     pub(crate) fn start(&mut self, Start(call): Start) -> Result<Claimed> {
         match self.admit(call)? {

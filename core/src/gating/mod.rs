@@ -47,7 +47,7 @@ pub use catalog::Scope;
 pub use changes::{
     ConfirmPolicy, CurrentPolicy, Installed, RegisterTool, SetEnabled, SetPolicy, Switched, Tools,
 };
-pub use claim::{Claim, Claimed, Renew, Start};
+pub use claim::{Claim, Claimed, Renew, Start, Won};
 pub use complete::{Cancel, Complete, Failure, Finding, Reconcile, ToolFailure};
 pub use conflicts::{Conflict, ConflictQuery, Conflicts, Lookup, SetConflict};
 pub use decide::{CancelGate, Decide, GatingDecideResult};

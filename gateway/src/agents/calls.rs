@@ -7,7 +7,7 @@ use std::time::Duration;
 use gatewright::Result;
 use gatewright::gating::{
     Claimed, Complete, Executions, Origin, Outcome, Relay, Renew, Start, Status, StatusOf, Submit,
-    Supplied,
+    Supplied, Won,
 };
 use gatewright::text::visible;
 use rmcp::{Peer, RoleClient};
@@ -150,17 +150,10 @@ impl Gateway {
         tool: &str,
         link: Option<(&Upstream, Peer<RoleClient>)>,
     ) -> Answer {
-        let Claimed {
-            outcome,
-            token: Some(token),
-            args: Some(args),
-            renew_after_ms: Some(interval_ms),
-        } = claimed
-        else {
+        let Some(Won { args, lease, renew_after_ms }) = claimed.won() else {
             return claimed.outcome.into();
         };
-        let execution_id = String::from(outcome.execution_id);
-        let lease = Renew { execution_id: execution_id.clone(), token: token.clone() };
+        let Renew { execution_id, token } = lease.clone();
         let report = match link {
             None => report::failure("upstream_unavailable", "the upstream cannot be reached"),
             Some((upstream, _)) if upstream.lacks(tool) => {
@@ -171,11 +164,14 @@ impl Gateway {
                 () = self.context.lifetime.out_of_time.cancelled() => {
                     report::doubt("the gateway stopped before the upstream answered")
                 }
-                never = self.keep_lease(lease, Duration::from_millis(interval_ms)) => never,
+                never = self.keep_lease(lease, Duration::from_millis(renew_after_ms)) => never,
             },
         };
         let reported = self.report(Complete { execution_id, token, ..report }).await;
-        reported.map_or_else(|error| Answer::unrecorded(outcome.execution_id, error), Answer::from)
+        reported.map_or_else(
+            |error| Answer::unrecorded(claimed.outcome.execution_id, error),
+            Answer::from,
+        )
     }
 
     async fn keep_lease(&self, lease: Renew, interval: Duration) -> ! {

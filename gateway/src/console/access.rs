@@ -8,7 +8,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use gatewright::gating::Origin;
-use gatewright::{Error, Result, read_policy_file};
+use gatewright::{Result, read_policy_file};
 use serde::{Deserialize, Serialize};
 
 use super::Console;
@@ -75,9 +75,7 @@ impl Access {
             Ok(Settings { access: Some(access), .. }) => Some(access.into()),
             Ok(_) if grants.is_none() => None,
             read => {
-                let error =
-                    read.err().unwrap_or_else(|| Error::invalid_request("`access` is gone"));
-                let line = error.diagnostics.first().map(|problem| problem.line);
+                let line = read.err().and_then(|error| Some(error.diagnostics.first()?.line));
                 tracing::error!(line, "the settings give no `access` now, so nobody has any");
                 Some(Arc::default())
             }

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use axum::extract::{Request, State};
 use axum::http::HeaderMap;
 use axum::response::Response;
+use gatewright::Result;
 use gatewright::canonical::Digest;
 use gatewright::gating::{Authenticate, Bearer, IssueToken};
-use gatewright::{Error, Result};
 use serde::Deserialize;
 
 use super::Console;
@@ -99,8 +99,7 @@ impl Proxy {
 
 impl Link {
     fn new(operator: String) -> Result<Self> {
-        let mut code = Digest::default();
-        getrandom::fill(&mut code.0).map_err(Error::internal)?;
+        let code = gatewright::entropy()?;
         Ok(Self { code: code.to_string(), operator, made: Instant::now(), is_used: false.into() })
     }
 

@@ -30,7 +30,8 @@ impl Intent {
         match request {
             Request::Progress(_) => Self::Poll,
             Request::Audit(audit) if audit.after_audit_id.is_some() => Self::Poll,
-            Request::Audit(_)
+            Request::Announce(_)
+            | Request::Audit(_)
             | Request::Authenticate(_)
             | Request::Budgets(_)
             | Request::Conflicts(_)
