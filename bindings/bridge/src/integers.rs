@@ -3,15 +3,26 @@
 //! Each becomes a string that begins with a lone surrogate, which no real value can hold, and the
 //! whole text gets a leading space. Only such text takes the slow way through a reviver.
 
-use gatewright::canonical::Number;
+use std::borrow::Cow;
+
+use gatewright::canonical::{Document, Number};
 
 /// A double prints every shorter integer as itself.
 const FEWEST_DIGITS: usize = 16;
+const SHORT: i128 = 10_i128.pow(FEWEST_DIGITS as u32 - 1);
 
 /// JSON text as JavaScript should parse it.
 #[inline]
 pub(crate) fn marked(json: String) -> String {
     if has_long_digit_run(json.as_bytes()) { mark(&json).unwrap_or(json) } else { json }
+}
+
+/// As [`marked`], for the text of a document, whose numbers are quicker to look through.
+#[inline]
+pub(crate) fn marked_document<'a>(json: &'a str, document: &Document) -> Cow<'a, str> {
+    let is_long = |number: Number| number.as_integer().is_some_and(|whole| whole.abs() >= SHORT);
+    let marked = document.numbers().any(is_long).then(|| mark(json)).flatten();
+    marked.map_or(json.into(), Cow::Owned)
 }
 
 /// Whether many digits stand where a number can begin, and so not in a fraction or a hash.

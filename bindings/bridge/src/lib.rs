@@ -142,7 +142,8 @@ pub fn check<T>(policy: Handle, mut tape: Tape<'_>, deliver: impl FnOnce(&str) -
         let call = Call { tool, agent, on_behalf_of, context: context.as_deref() };
         let args = tape.required().document(payload, Limits::ARGUMENTS);
 
-        verdict::write(held.policy(policy)?.check(&call, args), verdict);
+        let decided = held.policy(policy)?.check(&call, args);
+        verdict::write(&decided, payload.last_built(), verdict);
         let delivered = deliver(verdict);
         verdict.clear();
         verdict.shrink_to(KEPT_BYTES);

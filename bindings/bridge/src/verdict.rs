@@ -1,19 +1,21 @@
 //! A verdict as one string, which `bindings/typescript/src/verdict.ts` reads.
 //!
-//! The first line has every field but the arguments, whose canonical text follows it. A typical
-//! first line is packed: a letter each for the effect and the code, the fingerprint, the rule, a
-//! tab and the message. Any other is JSON.
+//! The canonical arguments come last. If all else is short and in ASCII, it is packed: a letter
+//! each for the effect and the code, a count of input errors, and then texts. These are the rule,
+//! the message, the fingerprint, and the path, code and message of each error. A text follows its
+//! size, which is one more than its length, or 0 for null. Any other verdict is a line of JSON.
 
 use gatewright::Keyword;
-use gatewright::canonical::{Digest, InputError};
+use gatewright::canonical::{Digest, Document, InputError};
 use gatewright::policy::{DenialCode, Effect, Verdict};
-use gatewright::text::all_bytes;
 use serde::Serialize;
 
 use crate::integers;
 
 /// The letter of a keyword's first variant. The one before it stands for none.
 const FIRST_LETTER: u8 = b'A';
+/// A size is two characters of ASCII, each with this many of its bits.
+const SIZE_BITS: usize = 7;
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -25,47 +27,63 @@ struct Line<'a> {
     input_errors: Option<&'a [InputError]>,
 }
 
-pub(crate) fn write(verdict: Verdict, out: &mut String) {
-    if pack(&verdict, out).is_none() {
-        let line = Line {
-            effect: verdict.effect,
-            rule: verdict.rule.as_deref(),
-            code: verdict.code,
-            message: verdict.message.as_deref(),
-            fingerprint: verdict.arguments.as_ref().map(|arguments| arguments.fingerprint),
-            input_errors: verdict.input_errors.as_deref(),
-        };
-        // Nothing in it can fail to serialize.
-        out.push_str(&serde_json::to_string(&line).unwrap_or_default());
+/// `args` is the document that the verdict is about.
+#[inline]
+pub(crate) fn write(verdict: &Verdict, args: &Document, out: &mut String) {
+    if pack(verdict, out).is_none() || !out.is_ascii() {
+        *out = line(verdict);
     }
-    out.push('\n');
-    if let Some(arguments) = verdict.arguments {
-        out.push_str(&integers::marked(arguments.text));
+    if let Some(arguments) = &verdict.arguments {
+        out.push_str(&integers::marked_document(&arguments.text, args));
     }
+}
+
+#[cold]
+fn line(verdict: &Verdict) -> String {
+    let line = Line {
+        effect: verdict.effect,
+        rule: verdict.rule.as_deref(),
+        code: verdict.code,
+        message: verdict.message.as_deref(),
+        fingerprint: verdict.arguments.as_ref().map(|arguments| arguments.fingerprint),
+        input_errors: verdict.input_errors.as_deref(),
+    };
+    // Nothing in it can fail to serialize.
+    serde_json::to_string(&line).unwrap_or_default() + "\n"
 }
 
 #[inline]
 fn pack(verdict: &Verdict, out: &mut String) -> Option<()> {
-    let arguments = verdict.arguments.as_ref().filter(|_| verdict.input_errors.is_none())?;
-    let (rule, message) = (plain(verdict.rule.as_deref())?, plain(verdict.message.as_deref())?);
-    out.extend([letter(Some(verdict.effect)), letter(verdict.code)].map(char::from));
-    out.push_str(arguments.fingerprint.to_hex().as_str());
-    out.push_str(rule);
-    out.push('\t');
-    out.push_str(message);
+    let errors = verdict.input_errors.as_deref();
+    let fingerprint = verdict.arguments.as_ref().map(|arguments| arguments.fingerprint.to_hex());
+    out.push(letter(Some(verdict.effect)));
+    out.push(letter(verdict.code));
+    pack_size(errors.map(<[_]>::len), out)?;
+    pack_text(verdict.rule.as_deref(), out)?;
+    pack_text(verdict.message.as_deref(), out)?;
+    pack_text(fingerprint.as_ref().map(|hex| hex.as_str()), out)?;
+    let mut texts = errors.into_iter().flatten().flat_map(|it| [&it.path, &it.code, &it.message]);
+    texts.try_for_each(|text| pack_text(Some(text), out))
+}
+
+#[inline(always)]
+fn pack_size(length: Option<usize>, out: &mut String) -> Option<()> {
+    let size = length.map_or(0, |length| length + 1);
+    for part in [size >> SIZE_BITS, size] {
+        out.push(char::from((part % (1 << SIZE_BITS)) as u8));
+    }
+    (size >> (2 * SIZE_BITS) == 0).then_some(())
+}
+
+#[inline(always)]
+fn pack_text(text: Option<&str>, out: &mut String) -> Option<()> {
+    pack_size(text.map(str::len), out)?;
+    text.into_iter().for_each(|text| out.push_str(text));
     Some(())
 }
 
-/// Printable ASCII needs no decoding and holds no separator. Nothing stands for null.
 #[inline]
-fn plain(text: Option<&str>) -> Option<&str> {
-    let Some(text) = text else { return Some("") };
-    let is_printable = all_bytes(text, |byte| matches!(byte, b' '..=b'~'));
-    (is_printable && !text.is_empty()).then_some(text)
-}
-
-#[inline]
-fn letter<K: Keyword + PartialEq>(keyword: Option<K>) -> u8 {
+fn letter<K: Keyword + PartialEq>(keyword: Option<K>) -> char {
     let index = K::ALL.iter().position(|variant| Some(*variant) == keyword);
-    index.map_or(FIRST_LETTER - 1, |index| FIRST_LETTER + index as u8)
+    char::from(index.map_or(FIRST_LETTER - 1, |index| FIRST_LETTER + index as u8) & 0x7f)
 }

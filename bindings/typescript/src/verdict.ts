@@ -1,69 +1,102 @@
 /** Reads the string that `bindings/bridge/src/verdict.rs` writes. */
 
 import { backend } from "./backend.js";
+import type { InputError } from "./generated.js";
 import { parseJson } from "./json.js";
 import type { Verdict } from "./types.js";
 
 const FIRST_LETTER = "A".charCodeAt(0);
-const FINGERPRINT_START = 2;
-const RULE_START = FINGERPRINT_START + 64;
-/** A slice keeps its whole string alive, so the first line of a longer one is copied out. */
+const JSON_START = "{".charCodeAt(0);
+const SIZE_BITS = 7;
+/** A slice keeps its whole string alive, so the fields of a longer one are copied out. */
 const SHARED_LENGTH = 4096;
 
 type Fields = Omit<Verdict, "args">;
 
 export function readVerdict(packed: string): Verdict {
-  const lineEnd = packed.indexOf("\n");
-  const fields: Fields =
-    packed[0] === "{"
-      ? JSON.parse(backend().decode(packed.slice(0, lineEnd)))
-      : unpack(packed.length > SHARED_LENGTH ? copy(packed.slice(0, lineEnd)) : packed, lineEnd);
-  return LazyArguments.addTo(fields, packed, lineEnd + 1);
-}
-
-function copy(text: string): string {
-  return JSON.parse(JSON.stringify(text));
-}
-
-function unpack(line: string, lineEnd: number): Fields {
+  if (packed.charCodeAt(0) === JSON_START) {
+    const lineEnd = packed.indexOf("\n");
+    const fields = JSON.parse(backend().decode(packed.slice(0, lineEnd)));
+    return new LazyVerdict(fields, packed, lineEnd + 1);
+  }
   const { effects, codes } = backend();
-  const code = line.charCodeAt(1) - FIRST_LETTER;
-  const ruleEnd = line.indexOf("\t", RULE_START);
-  return {
-    effect: effects[line.charCodeAt(0) - FIRST_LETTER] as Verdict["effect"],
-    rule: line.slice(RULE_START, ruleEnd) || null,
+  const code = packed.charCodeAt(1) - FIRST_LETTER;
+  const reader = new Reader(packed, 2);
+  const errorCount = reader.length();
+  const fields: Fields = {
+    effect: effects[packed.charCodeAt(0) - FIRST_LETTER] as Verdict["effect"],
+    rule: reader.text(),
     code: code < 0 ? null : (codes[code] as Verdict["code"]),
-    message: line.slice(ruleEnd + 1, lineEnd) || null,
-    fingerprint: line.slice(FINGERPRINT_START, RULE_START),
-    input_errors: null,
+    message: reader.text(),
+    fingerprint: reader.text(),
+    input_errors: errorCount < 0 ? null : reader.errors(errorCount),
   };
+  const kept = packed.length > SHARED_LENGTH ? JSON.parse(JSON.stringify(fields)) : fields;
+  return new LazyVerdict(kept, packed, reader.at);
 }
 
-/** Makes `this` an existing object, so that a subclass puts its private fields there. */
-class Adopting {
-  constructor(object: object) {
-    // biome-ignore lint/correctness/noConstructorReturn: that is this class's whole purpose.
-    return object;
+class Reader {
+  readonly packed: string;
+  at: number;
+
+  constructor(packed: string, at: number) {
+    this.packed = packed;
+    this.at = at;
+  }
+
+  /** -1 stands for null. */
+  length(): number {
+    const { packed, at } = this;
+    this.at = at + 2;
+    return (packed.charCodeAt(at) << SIZE_BITS) + packed.charCodeAt(at + 1) - 1;
+  }
+
+  text(): string | null {
+    const length = this.length();
+    if (length < 0) return null;
+    this.at += length;
+    return this.packed.slice(this.at - length, this.at);
+  }
+
+  errors(count: number): InputError[] {
+    const errors = [];
+    while (errors.length < count) {
+      errors.push({ path: this.text(), code: this.text(), message: this.text() });
+    }
+    return errors as InputError[];
   }
 }
 
 /**
- * Gives a plain object an `args` that is parsed when first read. It is an own property, so
- * spreading, comparing, cloning and serializing all see it.
+ * A verdict whose `args` is parsed when first read. That is an own property, so spreading,
+ * comparing, cloning and serializing all see it.
  */
-class LazyArguments extends Adopting {
+class LazyVerdict implements Verdict {
+  readonly effect: Verdict["effect"];
+  readonly rule: Verdict["rule"];
+  readonly code: Verdict["code"];
+  readonly message: Verdict["message"];
+  readonly fingerprint: Verdict["fingerprint"];
+  readonly input_errors: Verdict["input_errors"];
+  declare args: unknown;
   #packed: string | undefined;
   readonly #start: number;
   #args: unknown;
 
-  private constructor(fields: Fields, packed: string, start: number) {
-    super(fields);
+  constructor(fields: Fields, packed: string, start: number) {
+    this.effect = fields.effect;
+    this.rule = fields.rule;
+    this.code = fields.code;
+    this.message = fields.message;
+    this.fingerprint = fields.fingerprint;
+    this.input_errors = fields.input_errors;
     this.#packed = packed;
     this.#start = start;
+    Object.defineProperty(this, "args", LazyVerdict.#property);
   }
 
   // Every verdict shares these, which keeps them all of one shape.
-  static readonly #property: PropertyDescriptor & ThisType<LazyArguments> = {
+  static readonly #property: PropertyDescriptor & ThisType<LazyVerdict> = {
     enumerable: true,
     configurable: true,
     get(): unknown {
@@ -80,16 +113,12 @@ class LazyArguments extends Adopting {
     },
   };
 
-  static addTo(fields: Fields, packed: string, start: number): Verdict {
-    const verdict = new LazyArguments(fields, packed, start);
-    Object.defineProperty(verdict, "args", LazyArguments.#property);
-    return Object.defineProperty(verdict, INSPECT, PRINTS_ITS_VALUES) as unknown as Verdict;
+  static {
+    // Assertions then find it equal to a literal with the same fields.
+    LazyVerdict.prototype.constructor = Object;
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): Verdict {
+    return { ...this };
   }
 }
-
-const INSPECT = Symbol.for("nodejs.util.inspect.custom");
-const PRINTS_ITS_VALUES: PropertyDescriptor & ThisType<Verdict> = {
-  value(): Verdict {
-    return { ...this };
-  },
-};

@@ -124,6 +124,12 @@ impl Builder {
         Err(errors)
     }
 
+    /// The document that [`Self::build`] last gave.
+    #[inline]
+    pub fn last_built(&self) -> &Document {
+        &self.document
+    }
+
     #[inline]
     fn reset(&mut self, limits: Limits) {
         if self.least_bytes > Self::KEPT_BYTES / 8 && self.held_bytes() > Self::KEPT_BYTES {

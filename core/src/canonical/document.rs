@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::Number;
+use crate::text::same_bytes;
 
 /// A run of a document's text, or of its slots.
 #[derive(Debug, Clone, Copy, Default)]
@@ -80,6 +81,15 @@ impl Document {
     /// How many values there are, at all levels.
     pub(crate) fn value_count(&self) -> usize {
         self.slots.len()
+    }
+
+    /// Every number, at all levels.
+    #[inline]
+    pub fn numbers(&self) -> impl Iterator<Item = Number> {
+        self.slots.iter().filter_map(|slot| match slot.content {
+            Content::Number(number) => Some(number),
+            _ => None,
+        })
     }
 
     /// Puts a scalar in the place of a value.
@@ -209,7 +219,7 @@ impl<'a> Value<'a> {
 
     #[inline]
     pub(crate) fn has_key(self, key: &str) -> bool {
-        self.slot.key.len as usize == key.len() && self.key_bytes() == key.as_bytes()
+        self.slot.key.len as usize == key.len() && same_bytes(self.key_bytes(), key.as_bytes())
     }
 
     #[inline]

@@ -19,15 +19,15 @@ pub struct InputError {
 
 impl InputError {
     /// An error whose message is the field's name followed by `predicate`.
-    pub(crate) fn at(trail: &Trail<'_>, code: &str, predicate: impl std::fmt::Display) -> Self {
-        let message = format!("{} {predicate}", trail.subject());
+    pub(crate) fn at(trail: &Trail<'_>, code: &str, predicate: impl AsRef<str>) -> Self {
+        let message = [&trail.subject(), " ", predicate.as_ref()].concat();
         Self { path: trail.pointer(), code: code.to_owned(), message }
     }
 
     /// One line for a list of errors.
     pub(crate) fn summary(errors: &[Self]) -> String {
         let first = errors.first().map_or("", |error| &error.message);
-        format!("{first}{}", and_more(errors.len()))
+        [first, &and_more(errors.len())].concat()
     }
 }
 
@@ -53,7 +53,7 @@ impl Flaw {
             Self::DuplicateKey => "duplicate_key",
             Self::UnsupportedKey(_) | Self::Unsupported(_) => "unsupported_type",
         };
-        InputError::at(trail, code, self)
+        InputError::at(trail, code, self.to_string())
     }
 }
 

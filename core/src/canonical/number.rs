@@ -146,6 +146,10 @@ impl Number {
         match self.0 {
             Repr::Signed(value) => out.push_str(value.format_into(&mut NumBuffer::new())),
             Repr::Unsigned(value) => out.push_str(value.format_into(&mut NumBuffer::new())),
+            // This printer is twice as quick, and writes as ECMAScript does where neither has an exponent.
+            Repr::Double(value) if (1e-4..1e15).contains(&value.abs()) => {
+                out.push_str(zmij::Buffer::new().format_finite(value));
+            }
             Repr::Double(value) => out.push_str(ryu_js::Buffer::new().format_finite(value)),
         }
     }
@@ -164,6 +168,9 @@ impl Eq for Number {}
 impl Ord for Number {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
+        if let (Repr::Signed(left), Repr::Signed(right)) = (self.0, other.0) {
+            return left.cmp(&right);
+        }
         // A double is never equal to an integer here, so a tie after rounding means that the
         // double lies just beyond 64 bits.
         let by_double = || self.to_f64().total_cmp(&other.to_f64());
@@ -206,6 +213,19 @@ mod tests {
         assert_eq!(Number::from_f64(2_f64.powi(63)), Number::parse("9223372036854776000"));
         assert_eq!(Number::from_f64(-0.0), Number::parse("0"));
         assert_eq!(Number::from_f64(f64::NAN), Err(Flaw::NotFinite));
+    }
+
+    #[test]
+    fn both_printers_agree() {
+        let mut bits = 1_u64;
+        for _ in 0..100_000 {
+            bits = bits.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            // Every magnitude near the quick range, and few digits as often as many.
+            let fraction = (bits >> 12) << (bits >> 20 & 63) >> 12;
+            let value = f64::from_bits((1003 + (bits >> 32) % 76) << 52 | fraction);
+            let printed = Number::from_f64(value).unwrap().to_string();
+            assert_eq!(printed, ryu_js::Buffer::new().format(value));
+        }
     }
 
     #[test]

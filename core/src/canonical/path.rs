@@ -73,9 +73,10 @@ impl<'a> Trail<'a> {
     pub(crate) fn pointer(&self) -> String {
         match self {
             Self::Root => String::new(),
-            Self::Member(parent, key) => {
+            Self::Member(parent, key) if key.contains(['~', '/']) => {
                 format!("{}/{}", parent.pointer(), key.replace('~', "~0").replace('/', "~1"))
             }
+            Self::Member(parent, key) => [&parent.pointer(), "/", key].concat(),
             Self::Item(parent, index) => format!("{}/{index}", parent.pointer()),
         }
     }
@@ -93,6 +94,7 @@ impl<'a> Trail<'a> {
     pub(crate) fn subject(&self) -> String {
         match self {
             Self::Root => "the value".to_owned(),
+            Self::Member(Self::Root, key) => quoted(key),
             _ => quoted(&self.dotted()),
         }
     }

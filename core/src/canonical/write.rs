@@ -1,5 +1,7 @@
 //! RFC 8785 text.
 
+use wide::u8x32;
+
 use super::document::{Content, Slot};
 use super::{Document, Halt, Limits, Sent, Span, View};
 use crate::text::all_bytes;
@@ -12,51 +14,47 @@ fn needs_escape(byte: u8) -> bool {
     (byte < b' ') | (byte == b'"') | (byte == b'\\')
 }
 
-/// Where the first byte that needs an escape is.
+/// A bit for each byte that needs an escape.
 #[inline]
-fn next_escape(bytes: &[u8]) -> Option<usize> {
-    // No early exit within a group, so that the compiler can vectorize it.
-    let is_plain =
-        |group: &&[u8; STRIDE]| !group.iter().fold(false, |any, byte| any | needs_escape(*byte));
-    let skipped = bytes.as_chunks::<STRIDE>().0.iter().take_while(is_plain).count() * STRIDE;
-    next_escape_nearby(&bytes[skipped..]).map(|at| skipped + at)
+fn escapes_in(group: [u8; STRIDE]) -> u32 {
+    let group = u8x32::from(group);
+    let is = |byte| group.simd_eq(u8x32::splat(byte));
+    (group.simd_lt(u8x32::splat(b' ')) | is(b'"') | is(b'\\')).to_bitmask() as u32
 }
 
-/// It tests eight bytes at once, as one number.
-#[inline]
-fn next_escape_nearby(bytes: &[u8]) -> Option<usize> {
-    let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
-    // A borrow can mark a byte wrongly, but only after one that is marked rightly.
-    let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word & each(0x80);
-    let (words, rest) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().map(|word| u64::from_le_bytes(*word)).enumerate() {
-        let marks = below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
-        if marks != 0 {
-            return Some(index * 8 + marks.trailing_zeros() as usize / 8);
+fn write_escaped(text: &str, out: &mut String) {
+    let (groups, rest) = text.as_bytes().as_chunks();
+    let mut last = [b' '; STRIDE];
+    last[..rest.len()].copy_from_slice(rest);
+    let mut written = 0;
+    for (index, group) in groups.iter().chain([&last]).enumerate() {
+        let mut escapes = escapes_in(*group);
+        while escapes != 0 {
+            let at = index * STRIDE + escapes.trailing_zeros() as usize;
+            out.push_str(&text[written..at]);
+            write_escape(text.as_bytes()[at], out);
+            written = at + 1;
+            escapes &= escapes - 1;
         }
     }
-    rest.iter().position(|byte| needs_escape(*byte)).map(|at| words.len() * 8 + at)
+    out.push_str(&text[written..]);
 }
 
-fn write_escaped(mut text: &str, out: &mut String) {
-    while let Some(at) = next_escape(text.as_bytes()) {
-        out.push_str(&text[..at]);
-        match text.as_bytes()[at] {
-            b'"' => out.push_str("\\\""),
-            b'\\' => out.push_str("\\\\"),
-            b'\n' => out.push_str("\\n"),
-            b'\r' => out.push_str("\\r"),
-            b'\t' => out.push_str("\\t"),
-            0x08 => out.push_str("\\b"),
-            0x0c => out.push_str("\\f"),
-            byte => {
-                out.push_str("\\u00");
-                out.push_str(const_hex::Buffer::<1>::new().format(&[byte]));
-            }
+#[inline]
+fn write_escape(byte: u8, out: &mut String) {
+    match byte {
+        b'"' => out.push_str("\\\""),
+        b'\\' => out.push_str("\\\\"),
+        b'\n' => out.push_str("\\n"),
+        b'\r' => out.push_str("\\r"),
+        b'\t' => out.push_str("\\t"),
+        0x08 => out.push_str("\\b"),
+        0x0c => out.push_str("\\f"),
+        _ => {
+            out.push_str("\\u00");
+            out.push_str(const_hex::Buffer::<1>::new().format(&[byte]));
         }
-        text = &text[at + 1..];
     }
-    out.push_str(text);
 }
 
 struct Writer<'a> {
@@ -151,12 +149,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_first_escape_is_found_beside_any_other_byte() {
-        for (first, second) in (0..=u16::MAX).map(|pair| pair.to_le_bytes().into()) {
-            for place in [0, 6, 7, 15, 17, 31, 33, 39, 41] {
-                let mut bytes = [b'a'; 43];
-                bytes[place..place + 2].copy_from_slice(&[first, second]);
-                assert_eq!(next_escape(&bytes), bytes.iter().position(|it| needs_escape(*it)));
+    fn every_character_is_escaped_at_every_place() {
+        for c in ('\0'..='\u{ff}').chain(['\u{2028}', '😀']) {
+            for place in [0, 1, 15, 16, 30, 31, 32, 63, 64, 70] {
+                let text = format!("{}{c}\"{c}", "a".repeat(place));
+                let written = View::Text(&text).to_document().to_text();
+                assert_eq!(written, serde_json::Value::from(text).to_string());
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Tools: what the policy declares, joined with what the host defines.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::fast::FixedState;
 use hashbrown::{HashMap, HashSet};
@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::file::{Contents, Declaration, FieldChoice};
+use super::rule::Shortlist;
 use super::{Arguments, ToolKind};
 use crate::canonical::{Digest, Document, FieldPath, Json, Sent};
 use crate::limits::MAX_NAME_BYTES;
@@ -79,6 +80,8 @@ pub(crate) struct Tool {
     pub(super) declaration: Arc<Declaration>,
     pub(super) definition: Option<ToolDefinition>,
     pub(super) input: Option<Arc<InputSchema>>,
+    /// Found on the tool's first call.
+    pub(super) shortlist: OnceLock<Option<Shortlist>>,
     version: Digest,
 }
 
@@ -93,6 +96,7 @@ impl Tool {
             declaration: declaration.clone(),
             definition: None,
             input: declaration.input.clone(),
+            shortlist: OnceLock::new(),
             version: declaration.version,
         }
     }

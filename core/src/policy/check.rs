@@ -74,13 +74,20 @@ impl Policy {
     ) -> Result<Permit<'p>, Denial> {
         let agent = self.admit_agent(call.agent)?;
         let caller = self.admit_tool(call, is_known.then_some(tool), agent)?;
+        let rules = &self.contents.rules;
+        let find_shortlist = || rules.shortlist(&self::caller(call.tool, None, None));
+        let shortlist =
+            if is_known { tool.shortlist.get_or_init(find_shortlist).as_ref() } else { None };
         let decision = admit_person(call, agent).and_then(|()| {
             let (args, steps) = (args.map_err(Denial::invalid_arguments)?, Cell::new(0));
             let schema = tool.input.as_deref();
-            self.contents.rules.decide(&caller, &Facts::new(call, args.root(), schema, &steps))
+            rules.decide(&caller, shortlist, &Facts::new(call, args.root(), schema, &steps))
         });
         // A permit shows that the tool is within reach, so only a denial needs this earlier check.
-        decision.map_err(|denial| self.out_of_reach(&caller).unwrap_or(denial))
+        if decision.is_ok() || shortlist.is_some_and(|shortlist| shortlist.is_in_reach) {
+            return decision;
+        }
+        self.out_of_reach(&caller).map_or(decision, Err)
     }
 
     /// The agent's entry, if the policy lists agents.

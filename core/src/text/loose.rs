@@ -19,10 +19,6 @@ pub(super) fn is_invisible(c: char) -> bool {
         || CodePointMapData::<GeneralCategory>::new().get(c) == GeneralCategory::Format
 }
 
-pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
-    ComposingNormalizerBorrowed::new_nfc().normalize(text)
-}
-
 fn nfkc(text: &str) -> Cow<'_, str> {
     ComposingNormalizerBorrowed::new_nfkc().normalize(text)
 }
@@ -74,6 +70,19 @@ fn loosen(text: &str) -> Cow<'_, str> {
     match fold(text) {
         Cow::Borrowed(folded) => Cow::Borrowed(folded.trim()),
         owned => then(owned, |folded| Cow::Borrowed(folded.trim())),
+    }
+}
+
+/// Reads the [`loose`] form, which for a word in ASCII takes no allocation.
+#[inline]
+pub(crate) fn with_loose<T>(text: &str, read: impl FnOnce(&[u8]) -> T) -> T {
+    let mut buffer = [0; 32];
+    match buffer.get_mut(..text.len()) {
+        Some(word) if all_bytes(text, |byte| byte.is_ascii_graphic()) => {
+            word.iter_mut().zip(text.bytes()).for_each(|(to, byte)| *to = byte.to_ascii_lowercase());
+            read(word)
+        }
+        _ => read(loose(text).as_bytes()),
     }
 }
 

@@ -1,11 +1,14 @@
 //! Unicode text: how it is compared and how it is shown. Hosts never do either themselves.
 
+mod composed;
 mod loose;
 mod scan;
 mod shown;
 
-pub(crate) use loose::{fold, loose, loosely_equal, nfc, unmask};
+pub(crate) use composed::nfc;
+pub(crate) use loose::{fold, loose, loosely_equal, unmask, with_loose};
 pub use scan::all_bytes;
+pub(crate) use scan::same_bytes;
 pub(crate) use shown::{and_more, listed, quoted};
 pub use shown::{clipped, suggestion, visible, visible_json, visible_lines};
 

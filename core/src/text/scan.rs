@@ -21,6 +21,21 @@ pub fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
     }
 }
 
+/// Equality, without the call to `memcmp` that would be most of its cost for a word.
+#[inline(always)]
+pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    fn ends<const N: usize>(bytes: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (bytes.first_chunk(), bytes.last_chunk())
+    }
+    left.len() == right.len()
+        && match left.len() {
+            0..4 => left.iter().zip(right).all(|(left, right)| left == right),
+            4..8 => ends::<4>(left) == ends(right),
+            8..16 => ends::<8>(left) == ends(right),
+            _ => left == right,
+        }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -33,6 +48,8 @@ mod tests {
             for place in 0..=length {
                 let odd = [&even[..place], "b", &even[place..]].concat();
                 assert!(!all_bytes(&odd, |byte| byte == b'a'), "{odd}");
+                assert!(same_bytes(odd.as_bytes(), odd.clone().as_bytes()));
+                assert!(!same_bytes(odd.as_bytes(), odd.replace('b', "a").as_bytes()), "{odd}");
             }
         }
     }

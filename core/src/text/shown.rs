@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use super::all_bytes;
 use super::loose::{is_invisible, loose};
 
 /// How many characters of a name or value a message quotes.
@@ -60,6 +61,9 @@ pub fn clipped(text: &str, chars: usize) -> String {
 
 /// Someone else's text inside a message: shortened, visible and in backticks.
 pub(crate) fn quoted(text: &str) -> String {
+    if text.len() <= QUOTED_CHARS && all_bytes(text, |byte| matches!(byte, b' '..=b'~')) {
+        return ["`", text, "`"].concat();
+    }
     format!("`{}`", visible(&clipped(text, QUOTED_CHARS)))
 }
 

@@ -2,7 +2,7 @@
 
 use super::truth::{Cause, Truth, all, any, as_sent_or};
 use crate::canonical::{Document, Number, View};
-use crate::text::{loose, loosely_equal};
+use crate::text::{loose, loosely_equal, same_bytes, with_loose};
 
 pub(super) fn wrong_type<T>(found: View<'_>, needed: &'static str) -> Result<T, Cause> {
     Err(Cause::WrongType { found: found.kind(), needed })
@@ -67,8 +67,13 @@ impl FromIterator<Document> for Choices {
     }
 }
 
-fn has(sorted: &[Box<str>], text: &str) -> bool {
-    sorted.binary_search_by(|each| (**each).cmp(text)).is_ok()
+#[inline]
+fn has(sorted: &[Box<str>], text: &[u8]) -> bool {
+    const FEW: usize = 8;
+    if sorted.len() <= FEW {
+        return sorted.iter().any(|each| same_bytes(each.as_bytes(), text));
+    }
+    sorted.binary_search_by(|each| each.as_bytes().cmp(text)).is_ok()
 }
 
 impl Choices {
@@ -82,8 +87,8 @@ impl Choices {
     pub(super) fn contain(&self, value: View<'_>, is_exact: bool) -> Truth {
         let as_text = match value {
             _ if self.texts.is_empty() => Ok(false),
-            View::Text(text) => as_sent_or(has(&self.texts, text), || {
-                !is_exact && has(&self.loose_texts, &loose(text))
+            View::Text(text) => as_sent_or(has(&self.texts, text.as_bytes()), || {
+                !is_exact && with_loose(text, |loose| has(&self.loose_texts, loose))
             }),
             _ => wrong_type(value, "text"),
         };

@@ -53,7 +53,11 @@ pub(in crate::policy) struct Side {
 impl Side {
     #[inline]
     pub(in crate::policy) fn admits(self, value: &Amount, bound: &Amount) -> bool {
-        let order = value.compare(bound);
+        self.takes(value.compare(bound))
+    }
+
+    #[inline]
+    pub(super) fn takes(self, order: Ordering) -> bool {
         order == self.direction || (self.takes_bound && order.is_eq())
     }
 }

@@ -149,6 +149,7 @@ impl<'a> Facts<'a> {
         }
     }
 
+    #[inline(always)]
     fn follow(&self, path: &Path) -> Option<Value<'a>> {
         path.names.iter().try_fold(self.start(path.root)?, |value, name| value.view().child(name))
     }

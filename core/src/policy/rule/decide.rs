@@ -1,6 +1,6 @@
 //! From the rules that match a call, or may, to one decision.
 
-use super::{Caller, Effect, Rule, Rules};
+use super::{Caller, Effect, Rule, Rules, Shortlist};
 use crate::canonical::View;
 use crate::policy::condition::{Doubt, Facts, Path, Truth};
 use crate::policy::verdict::{Denial, Permit};
@@ -24,6 +24,7 @@ impl Rule {
     }
 
     /// The rule's reason, and the doubt that had a part in the decision.
+    #[inline]
     fn message(&self, unsure: Option<Unsure<'_>>) -> Option<String> {
         match (self.reason.as_deref(), unsure.map(Unsure::describe)) {
             (Some(reason), Some(doubt)) => Some(format!("{reason} ({doubt})")),
@@ -70,7 +71,19 @@ fn settle<'p>(
             }
         }
     }
-    let [may_allow, may_gate, may_deny] = unsure;
+    match (matched, &unsure) {
+        (Some(rule), [None, None, None]) => rule.apply(rule.effect, None),
+        _ => weigh(matched, unsure, rival),
+    }
+}
+
+/// Decides where some rule is unsure, or none matches.
+#[cold]
+fn weigh<'p>(
+    matched: Option<&'p Rule>,
+    [may_allow, may_gate, may_deny]: [Option<Unsure<'p>>; 3],
+    rival: Option<&'p Rule>,
+) -> Result<Permit<'p>, Denial> {
     match (matched, may_deny, may_gate) {
         (Some(rule), ..) if rule.effect == Effect::Deny => {
             rule.apply(Effect::Deny, may_allow.or(may_gate))
@@ -120,10 +133,17 @@ impl Rules {
     pub(in crate::policy) fn decide(
         &self,
         caller: &Caller<'_>,
+        shortlist: Option<&Shortlist>,
         facts: &Facts<'_>,
     ) -> Result<Permit<'_>, Denial> {
-        let rules = self.candidates(caller, |path| facts.sent(path));
-        settle(rules.map(|rule| (rule, rule.matches(caller, facts))))
+        let Some(shortlist) = shortlist else {
+            let rules = self.candidates(caller, |path| facts.sent(path));
+            return settle(rules.map(|rule| (rule, rule.matches(caller, facts))));
+        };
+        settle(shortlist.entries.iter().map(|entry| {
+            let rule = &self.list[entry.position];
+            (rule, if entry.is_selected { rule.holds(facts) } else { rule.matches(caller, facts) })
+        }))
     }
 
     /// Whether some rule could let this agent run this tool. If not, the error holds the deny rule

@@ -6,6 +6,7 @@ mod index;
 mod names;
 mod read;
 mod selector;
+mod shortlist;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ pub(crate) use budget::{Budget, Charge};
 pub(super) use budget::{BudgetSection, Budgets};
 pub(super) use read::RuleSection;
 pub(super) use selector::{Name, Selector, fits};
+pub(super) use shortlist::Shortlist;
 
 use index::Index;
 
@@ -115,16 +117,22 @@ impl Rule {
     }
 
     #[inline]
+    fn holds(&self, facts: &Facts<'_>) -> Truth<Doubt<'_>> {
+        facts.renew();
+        self.when.as_ref().map_or(Ok(true), |when| when.evaluate(facts))
+    }
+
     pub(super) fn matches(&self, caller: &Caller<'_>, facts: &Facts<'_>) -> Truth<Doubt<'_>> {
-        let holds = || {
-            facts.renew();
-            self.when.as_ref().map_or(Ok(true), |when| when.evaluate(facts))
-        };
         match self.selects(caller) {
             Ok(false) => Ok(false),
-            Ok(true) => holds(),
-            unsure => all([unsure, holds()]),
+            Ok(true) => self.holds(facts),
+            unsure => all([unsure, self.holds(facts)]),
         }
+    }
+
+    /// Whether it says if an agent could run a tool at all.
+    fn settles_reach(&self) -> bool {
+        self.effect != Effect::Deny || self.when.is_none()
     }
 }
 
@@ -133,16 +141,15 @@ impl Rule {
 pub(super) struct Rules {
     pub(super) list: Vec<Rule>,
     index: Index,
-    /// The rules that say whether an agent could run a tool at all.
+    /// Only the rules that settle reach.
     reach: Index,
 }
 
 impl From<Vec<Rule>> for Rules {
     fn from(list: Vec<Rule>) -> Self {
-        let settles_reach = |rule: &&Rule| rule.effect != Effect::Deny || rule.when.is_none();
         Self {
             index: Index::new(list.iter(), true),
-            reach: Index::new(list.iter().filter(settles_reach), false),
+            reach: Index::new(list.iter().filter(|rule| rule.settles_reach()), false),
             list,
         }
     }
