@@ -6,6 +6,7 @@
 //! second is an integer or the start of some text within the section's.
 
 use gatewright::canonical::{Builder, Document, Flaw, Halt, Limits, Sent, Span};
+use gatewright::text::is_ascii;
 use gatewright::{Error, Result};
 
 const TAG_BITS: u32 = 4;
@@ -147,7 +148,7 @@ impl<'a> Section<'a> {
 
 #[inline]
 fn to_text(bytes: &[u8]) -> Option<&str> {
-    if bytes.is_ascii() {
+    if is_ascii(bytes) {
         // SAFETY: ASCII is UTF-8.
         return Some(unsafe { str::from_utf8_unchecked(bytes) });
     }

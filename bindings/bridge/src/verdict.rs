@@ -8,6 +8,7 @@
 use gatewright::Keyword;
 use gatewright::canonical::{Digest, Document, InputError};
 use gatewright::policy::{DenialCode, Effect, Verdict};
+use gatewright::text::is_ascii;
 use serde::Serialize;
 
 use crate::integers;
@@ -30,7 +31,7 @@ struct Line<'a> {
 /// `args` is the document that the verdict is about.
 #[inline]
 pub(crate) fn write(verdict: &Verdict, args: &Document, out: &mut String) {
-    if pack(verdict, out).is_none() || !out.is_ascii() {
+    if pack(verdict, out).is_none() {
         *out = line(verdict);
     }
     if let Some(arguments) = &verdict.arguments {
@@ -55,13 +56,15 @@ fn line(verdict: &Verdict) -> String {
 #[inline]
 fn pack(verdict: &Verdict, out: &mut String) -> Option<()> {
     let errors = verdict.input_errors.as_deref();
-    let fingerprint = verdict.arguments.as_ref().map(|arguments| arguments.fingerprint.to_hex());
     out.push(letter(Some(verdict.effect)));
     out.push(letter(verdict.code));
     pack_size(errors.map(<[_]>::len), out)?;
     pack_text(verdict.rule.as_deref(), out)?;
     pack_text(verdict.message.as_deref(), out)?;
-    pack_text(fingerprint.as_ref().map(|hex| hex.as_str()), out)?;
+    pack_size(verdict.arguments.as_ref().map(|_| 2 * size_of::<Digest>()), out)?;
+    if let Some(arguments) = &verdict.arguments {
+        out.push_str(arguments.fingerprint.to_hex().as_str());
+    }
     let mut texts = errors.into_iter().flatten().flat_map(|it| [&it.path, &it.code, &it.message]);
     texts.try_for_each(|text| pack_text(Some(text), out))
 }
@@ -78,8 +81,7 @@ fn pack_size(length: Option<usize>, out: &mut String) -> Option<()> {
 #[inline(always)]
 fn pack_text(text: Option<&str>, out: &mut String) -> Option<()> {
     pack_size(text.map(str::len), out)?;
-    text.into_iter().for_each(|text| out.push_str(text));
-    Some(())
+    text.map_or(Some(()), |text| is_ascii(text).then(|| out.push_str(text)))
 }
 
 #[inline]

@@ -2,6 +2,8 @@
 //!
 //! A tape is read in place, in JavaScript's own arrays. A panic becomes an exception.
 
+mod check;
+
 use gatewright_bridge::{self as bridge, Engine, Opening, Tape};
 use napi::bindgen_prelude::{ArrayBuffer, AsyncTask, Buffer, Object};
 use napi::{Env, JsString, Result, Task};
@@ -44,18 +46,6 @@ pub fn read_policy_file(path: String) -> Result<Buffer> {
 #[napi(catch_unwind)]
 pub fn parse_policy(cells: ArrayBuffer<'_>, text: ArrayBuffer<'_>) -> Result<u32> {
     bridge::parse_policy(Tape::new(&cells, &text)).map_err(throw)
-}
-
-/// The string has one character for each byte of UTF-8, so that only what is read gets decoded.
-#[napi(catch_unwind)]
-pub fn check<'env>(
-    env: &'env Env,
-    cells: ArrayBuffer<'_>,
-    text: ArrayBuffer<'_>,
-    policy: u32,
-) -> Result<JsString<'env>> {
-    bridge::check(policy, Tape::new(&cells, &text), |verdict| env.create_string_latin1(verdict))
-        .map_err(throw)?
 }
 
 pub struct Open(Option<Opening>);

@@ -33,6 +33,9 @@ const KEPT_BYTES = 4 << 20;
 /** The keys of the latest objects are remembered at this many levels, and places in each. */
 const KEY_LEVELS = 8;
 const KEY_PLACES = 32;
+const KEY_SLOTS = KEY_LEVELS * KEY_PLACES;
+/** The longest such key, in units of eight bytes. */
+const KEY_FLOATS = 4;
 
 /** Thrown to end a walk that has passed a limit. */
 const PAST_LIMIT = Symbol("past a limit");
@@ -49,18 +52,17 @@ export class Tape {
   #floats = new Float64Array(this.#cellBuffer);
   #textBuffer = new ArrayBuffer(8192);
   #text = new Uint8Array(this.#textBuffer);
+  #textView = new DataView(this.#textBuffer);
   #wordCount = 0;
   #byteCount = 0;
   /** Where the current section begins. */
   #firstWord = 0;
   #firstByte = 0;
   #limits: Limits = backend().arguments;
-  /** Records in a list repeat their keys, whose text is then written only once. */
-  readonly #keys: string[] = new Array(KEY_LEVELS * KEY_PLACES).fill("");
-  /** For each of those keys: the section that wrote it, and its cell there. */
-  readonly #keySections = new Float64Array(KEY_LEVELS * KEY_PLACES);
-  readonly #keyCells = new Int32Array(KEY_LEVELS * KEY_PLACES);
-  #section = 0;
+  /** Calls repeat their keys, and so do the records in a list. */
+  readonly #keys: string[] = new Array(KEY_SLOTS).fill("");
+  /** The bytes of those keys. Eight of ASCII are never a NaN, so they move unchanged as a float. */
+  readonly #keyBytes = new Float64Array(KEY_SLOTS * KEY_FLOATS);
 
   /** An empty tape. A getter or `toJSON` that calls back in meanwhile gets another. */
   static take(): Tape {
@@ -141,7 +143,6 @@ export class Tape {
   }
 
   #begin(limits: Limits): this {
-    this.#section++;
     this.#limits = limits;
     this.#firstWord = this.#wordCount;
     this.#firstByte = this.#byteCount;
@@ -178,6 +179,7 @@ export class Tape {
       text.set(this.#text.subarray(0, this.#byteCount));
       this.#textBuffer = text.buffer;
       this.#text = text;
+      this.#textView = new DataView(text.buffer);
     }
     return this.#text;
   }
@@ -244,22 +246,37 @@ export class Tape {
       const member = object[key];
       if (member === undefined) continue;
       const slot = (depth % KEY_LEVELS) * KEY_PLACES + (place++ % KEY_PLACES);
-      if (depth === 0 ? this.#string(KEY, key) : this.#key(key, slot)) {
-        this.#value(member, depth + 1);
-      }
+      if (this.#keys[slot] === key) this.#knownKey(key.length, slot);
+      else if (!this.#newKey(key, slot)) continue;
+      this.#value(member, depth + 1);
     }
   }
 
-  #key(key: string, slot: number): boolean {
-    if (this.#keys[slot] === key && this.#keySections[slot] === this.#section) {
-      const earlier = this.#keyCells[slot] as number;
-      this.#cell(this.#words[earlier] as number, this.#words[earlier + 1] as number);
-      return true;
+  #knownKey(length: number, slot: number): void {
+    const start = this.#byteCount;
+    if (start - this.#firstByte + length >= this.#limits.bytes) throw PAST_LIMIT;
+    this.#reserve(KEY_FLOATS * 8);
+    for (let index = 0; index * 8 < length; index++) {
+      const bytes = this.#keyBytes[slot * KEY_FLOATS + index] as number;
+      this.#textView.setFloat64(start + index * 8, bytes, true);
     }
+    this.#byteCount = start + length;
+    this.#cell(KEY | (length << TAG_BITS), start - this.#firstByte);
+  }
+
+  #newKey(key: string, slot: number): boolean {
+    const start = this.#byteCount;
     if (!this.#string(KEY, key)) return false;
-    this.#keys[slot] = key;
-    this.#keySections[slot] = this.#section;
-    this.#keyCells[slot] = this.#wordCount - 2;
+    if (this.#byteCount - start === key.length && key.length <= KEY_FLOATS * 8) {
+      // What an earlier call left after the key could make a NaN.
+      this.#reserve(8);
+      this.#textView.setFloat64(this.#byteCount, 0);
+      for (let index = 0; index * 8 < key.length; index++) {
+        const bytes = this.#textView.getFloat64(start + index * 8, true);
+        this.#keyBytes[slot * KEY_FLOATS + index] = bytes;
+      }
+      this.#keys[slot] = key;
+    }
     return true;
   }
 

@@ -231,14 +231,14 @@ impl Builder {
 
     #[inline]
     pub fn stored_text(&mut self, span: Span) -> Result<(), Halt> {
-        self.least_bytes += span.len as usize + 1;
+        self.least_bytes += span.len() + 1;
         self.push(Content::Text(span))
     }
 
     #[inline]
     pub fn stored_key(&mut self, span: Span) -> Result<(), Halt> {
         self.next_key = span;
-        self.count(span.len as usize + 3)
+        self.count(span.len() + 3)
     }
 
     /// Stands in for a value that JSON cannot hold.

@@ -6,23 +6,31 @@ use std::ops::Range;
 use super::Number;
 use crate::text::same_bytes;
 
-/// A run of a document's text, or of its slots.
+/// A run of a document's text, or of its slots. It is one word, since a processor stalls on
+/// reading back as one what it has just written as two.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Span {
-    pub(super) start: u32,
-    pub(super) len: u32,
-}
+pub struct Span(u64);
 
 impl Span {
     #[inline]
     pub(super) fn new(start: usize, len: usize) -> Self {
         // The builder's size limit keeps both far below 4 GiB.
-        Self { start: start as u32, len: len as u32 }
+        Self((len as u64) << 32 | start as u64)
+    }
+
+    #[inline]
+    pub(super) fn start(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    #[inline]
+    pub(super) fn len(self) -> usize {
+        (self.0 >> 32) as usize
     }
 
     #[inline]
     pub(super) fn range(self) -> Range<usize> {
-        self.start as usize..self.start as usize + self.len as usize
+        self.start()..self.start() + self.len()
     }
 }
 
@@ -168,11 +176,11 @@ pub(super) fn place_members(members: &[Slot], text: &str, sorted: &mut Vec<Slot>
 /// Up to eight bytes of a span, as a number that orders as they do.
 #[inline]
 fn first_bytes(text: &str, span: Span) -> u64 {
-    let rest = &text.as_bytes()[span.start as usize..];
+    let rest = &text.as_bytes()[span.start()..];
     let bytes = rest.first_chunk().copied().unwrap_or_else(|| {
         std::array::from_fn(|index| rest.get(index).copied().unwrap_or_default())
     });
-    u64::from_be_bytes(bytes) & !u64::MAX.unbounded_shr(8 * span.len.min(8))
+    u64::from_be_bytes(bytes) & !u64::MAX.unbounded_shr(8 * span.len().min(8) as u32)
 }
 
 /// A handle on one value of a document.
@@ -219,7 +227,7 @@ impl<'a> Value<'a> {
 
     #[inline]
     pub(crate) fn has_key(self, key: &str) -> bool {
-        self.slot.key.len as usize == key.len() && same_bytes(self.key_bytes(), key.as_bytes())
+        self.slot.key.len() == key.len() && same_bytes(self.key_bytes(), key.as_bytes())
     }
 
     #[inline]
@@ -303,11 +311,16 @@ impl<'a> Children<'a> {
     }
 
     /// The member of an object that has this key.
-    #[inline]
+    #[inline(always)]
     pub fn member(mut self, key: &str) -> Option<Value<'a>> {
         if self.slots.len() <= Self::FEW {
             return self.find(|member| member.has_key(key));
         }
+        self.search(key)
+    }
+
+    #[inline(never)]
+    fn search(self, key: &str) -> Option<Value<'a>> {
         let key_of = |slot| Value { document: self.document, slot }.key_bytes();
         self.item(self.slots.binary_search_by(|slot| key_order(key_of(slot), key.as_bytes())).ok()?)
     }

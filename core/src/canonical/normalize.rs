@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::document::{Content, sort_members};
 use super::{Document, FieldPath, Flaw, Position, Sent, Span, Trail, flaw};
-use crate::text::nfc;
+use crate::text::{is_ascii, nfc};
 
 struct Normalizer<'a> {
     document: &'a mut Document,
@@ -15,7 +15,7 @@ struct Normalizer<'a> {
 
 impl Normalizer<'_> {
     /// The span of this text in NFC, if that differs.
-    #[inline]
+    #[inline(always)]
     fn composed(&mut self, span: Span) -> Option<Span> {
         if self.is_ascii {
             return None;
@@ -34,9 +34,8 @@ impl Normalizer<'_> {
         {
             return span;
         }
-        let text = self.document.text_at(span);
-        let leading = text.len() - text.trim_start().len();
-        Span::new(span.start as usize + leading, text.trim().len())
+        let rest = self.document.text_at(span).trim_start();
+        Span::new(span.range().end - rest.len(), rest.trim_end().len())
     }
 
     #[inline(always)]
@@ -84,7 +83,7 @@ impl Document {
 
     fn normalize_at(&mut self, positions: &[Position]) -> Sent<()> {
         let mut normalizer =
-            Normalizer { is_ascii: self.text.is_ascii(), document: self, has_duplicates: false };
+            Normalizer { is_ascii: is_ascii(&self.text), document: self, has_duplicates: false };
         positions.iter().for_each(|position| normalizer.value(position.0));
         if !normalizer.has_duplicates {
             return Ok(());

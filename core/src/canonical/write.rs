@@ -67,15 +67,15 @@ struct Writer<'a> {
 impl Writer<'_> {
     #[inline(always)]
     fn text(&mut self, span: Span) {
-        let start = span.start as usize;
+        let start = span.start();
         self.out.push('"');
         if self.may_escape {
             write_escaped(self.document.text_at(span), &mut self.out);
-        } else if span.len as usize <= STRIDE
+        } else if span.len() <= STRIDE
             && let Some(stride) = self.document.text.get(start..start + STRIDE)
         {
             // A copy of a fixed length is two instructions, and any other is a call.
-            let end = self.out.len() + span.len as usize;
+            let end = self.out.len() + span.len();
             self.out.push_str(stride);
             self.out.truncate(end);
         } else {

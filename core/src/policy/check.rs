@@ -1,6 +1,6 @@
 //! The checks of a call that need no state.
 
-use std::cell::Cell;
+use std::cell::{Cell, LazyCell};
 
 use super::catalog::is_name;
 use super::condition::Facts;
@@ -8,6 +8,7 @@ use super::rule::{Caller, Name};
 use super::verdict::Permit;
 use super::{Agent, Call, Check, Denial, Mode, Policy, Ruling, Tool, ToolListing, Verdict};
 use crate::canonical::{Document, Sent};
+use crate::text::loose;
 
 impl Policy {
     /// Decides a call. `args` is left in its canonical form.
@@ -22,6 +23,7 @@ impl Policy {
     /// let verdict = policy.check(&Call { tool: "refund", ..Call::default() }, Ok(&mut args));
     /// assert_eq!(verdict.effect, Effect::Allow);
     /// ```
+    #[inline]
     pub fn check(&self, call: &Call<'_>, args: Sent<&mut Document>) -> Verdict {
         self.rule_on(call, args).into()
     }
@@ -73,7 +75,8 @@ impl Policy {
         args: Sent<&Document>,
     ) -> Result<Permit<'p>, Denial> {
         let agent = self.admit_agent(call.agent)?;
-        let caller = self.admit_tool(call, is_known.then_some(tool), agent)?;
+        self.admit_tool(call.tool, is_known.then_some(tool))?;
+        let caller = LazyCell::new(|| caller(call.tool, call.agent, agent));
         let rules = &self.contents.rules;
         let find_shortlist = || rules.shortlist(&self::caller(call.tool, None, None));
         let shortlist =
@@ -102,18 +105,12 @@ impl Policy {
     }
 
     #[inline]
-    pub(super) fn admit_tool<'a>(
-        &self,
-        call: &Call<'a>,
-        known: Option<&Tool>,
-        agent: Option<&'a Agent>,
-    ) -> Result<Caller<'a>, Denial> {
-        let caller = is_name(call.tool).then(|| caller(call.tool, call.agent, agent));
-        let is_usable = |caller: &Caller<'_>| match known {
+    pub(super) fn admit_tool(&self, name: &str, known: Option<&Tool>) -> Result<(), Denial> {
+        let is_usable = match known {
             Some(tool) => tool.declaration.is_enabled,
-            None => !self.catalog.has_loosely(&caller.tool.loose),
+            None => is_name(name) && !self.catalog.has_loosely(&loose(name)),
         };
-        caller.filter(is_usable).ok_or_else(|| Denial::unknown_tool(call.tool))
+        if is_usable { Ok(()) } else { Err(Denial::unknown_tool(name)) }
     }
 
     fn out_of_reach(&self, caller: &Caller<'_>) -> Option<Denial> {

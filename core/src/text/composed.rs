@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
+use super::is_ascii;
+
 /// Characters that NFC neither changes, reorders nor joins to the one before.
 const SETTLED: [RangeInclusive<usize>; 14] = [
     0x0000..=0x02ff,   // Latin
@@ -44,7 +46,7 @@ fn is_settled(c: char) -> bool {
 
 #[inline]
 pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || text.chars().all(is_settled) {
+    if is_ascii(text) || text.chars().all(is_settled) {
         return Cow::Borrowed(text);
     }
     ComposingNormalizerBorrowed::new_nfc().normalize(text)

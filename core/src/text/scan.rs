@@ -8,10 +8,10 @@ const LANES: usize = 16;
 /// Most text here is short, and a plain loop would take its last bytes one by one. So the final
 /// group overlaps the one before it.
 #[inline(always)]
-pub fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
+pub(crate) fn all_bytes(text: impl AsRef<[u8]>, test: impl Fn(u8) -> bool) -> bool {
     // No early exit within a group, so that the compiler can vectorize it.
     let all = |group: &[u8]| group.iter().fold(true, |all, byte| all & test(*byte));
-    let bytes = text.as_bytes();
+    let bytes = text.as_ref();
     if let Some(last) = bytes.last_chunk::<LANES>() {
         bytes.as_chunks::<LANES>().0.iter().all(|group| all(group)) && all(last)
     } else if let (Some(first), Some(last)) = (bytes.first_chunk::<8>(), bytes.last_chunk::<8>()) {
@@ -19,6 +19,14 @@ pub fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
     } else {
         all(bytes)
     }
+}
+
+/// As `str::is_ascii`, which is slow on the last few bytes.
+#[inline]
+pub fn is_ascii(text: impl AsRef<[u8]>) -> bool {
+    const SHORT: usize = 256;
+    let bytes = text.as_ref();
+    if bytes.len() > SHORT { bytes.is_ascii() } else { all_bytes(bytes, |byte| byte.is_ascii()) }
 }
 
 /// Equality, without the call to `memcmp` that would be most of its cost for a word.

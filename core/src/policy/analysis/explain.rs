@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::trace::{Tracer, shown};
 use crate::canonical::{Document, Sent, Trail, View};
 use crate::keyword::keywords;
+use crate::policy::check::caller;
 use crate::policy::condition::Facts;
 use crate::policy::{Call, Check, Denial, DenialCode, Effect, Policy, Verdict};
 
@@ -109,8 +110,9 @@ impl Policy {
 
         // A tool is out of reach because of the rules, so they are worth seeing then too.
         let agent = self.admit_agent(call.agent).ok();
-        let caller =
-            agent.and_then(|agent| self.admit_tool(call, self.catalog.get(call.tool), agent).ok());
+        let caller = agent
+            .filter(|_| self.admit_tool(call.tool, self.catalog.get(call.tool)).is_ok())
+            .map(|agent| caller(call.tool, call.agent, agent));
         if let Some(denial) = denial.as_mut().filter(|it| it.code == DenialCode::UnknownTool) {
             // The agent is not told why, and the author is.
             denial.message = match (&caller, self.catalog.get(call.tool)) {

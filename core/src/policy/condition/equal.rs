@@ -67,7 +67,7 @@ impl FromIterator<Document> for Choices {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn has(sorted: &[Box<str>], text: &[u8]) -> bool {
     const FEW: usize = 8;
     if sorted.len() <= FEW {
@@ -83,7 +83,7 @@ impl Choices {
         texts.chain(numbers).chain(self.others.iter().map(|other| other.root().view()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn contain(&self, value: View<'_>, is_exact: bool) -> Truth {
         let as_text = match value {
             _ if self.texts.is_empty() => Ok(false),

@@ -8,6 +8,7 @@ mod host;
 mod operand;
 mod order;
 mod path;
+mod plain;
 mod read;
 mod shell;
 mod test;

@@ -151,7 +151,11 @@ impl<'a> Facts<'a> {
 
     #[inline(always)]
     fn follow(&self, path: &Path) -> Option<Value<'a>> {
-        path.names.iter().try_fold(self.start(path.root)?, |value, name| value.view().child(name))
+        let mut value = self.start(path.root)?;
+        for name in path.names.iter() {
+            value = value.view().child(name)?;
+        }
+        Some(value)
     }
 
     /// Why nothing was sent at `path`. Only with [`Cause::Absent`] is it sure that a tool sees nothing.

@@ -37,29 +37,8 @@ pub(in crate::policy) enum Test {
 }
 
 impl FieldTests {
-    /// Most tests compare with a literal, and are spared the stack that the others need.
-    #[inline(always)]
+    #[inline]
     pub(in crate::policy) fn apply<'p>(
-        &'p self,
-        test: &'p Test,
-        value: View<'_>,
-        facts: &Facts<'_>,
-    ) -> Truth<Doubt<'p>> {
-        match (test, value) {
-            (Test::Order(side, Operand::Literal(bound)), View::Number(number)) => {
-                Ok(side.takes(number.cmp(bound)))
-            }
-            (Test::Among { choices: Operand::Literal(choices), is_negated, .. }, _)
-                if let Ok(found) = choices.contain(value, self.is_exact) =>
-            {
-                Ok(found != *is_negated)
-            }
-            _ => self.apply_any(test, value, facts),
-        }
-    }
-
-    #[inline(never)]
-    fn apply_any<'p>(
         &'p self,
         test: &'p Test,
         value: View<'_>,

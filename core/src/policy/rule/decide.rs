@@ -1,5 +1,7 @@
 //! From the rules that match a call, or may, to one decision.
 
+use std::cell::LazyCell;
+
 use super::{Caller, Effect, Rule, Rules, Shortlist};
 use crate::canonical::View;
 use crate::policy::condition::{Doubt, Facts, Path, Truth};
@@ -129,10 +131,11 @@ impl Rules {
         self.index.find(caller, sent).map(|position| &self.list[position])
     }
 
+    /// Most calls on a shortlist never need their `caller`.
     #[inline]
-    pub(in crate::policy) fn decide(
+    pub(in crate::policy) fn decide<'c>(
         &self,
-        caller: &Caller<'_>,
+        caller: &LazyCell<Caller<'c>, impl FnOnce() -> Caller<'c>>,
         shortlist: Option<&Shortlist>,
         facts: &Facts<'_>,
     ) -> Result<Permit<'_>, Denial> {

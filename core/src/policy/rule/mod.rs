@@ -118,8 +118,9 @@ impl Rule {
 
     #[inline]
     fn holds(&self, facts: &Facts<'_>) -> Truth<Doubt<'_>> {
+        let Some(when) = &self.when else { return Ok(true) };
         facts.renew();
-        self.when.as_ref().map_or(Ok(true), |when| when.evaluate(facts))
+        when.plainly(facts).map_or_else(|| when.evaluate(facts), Ok)
     }
 
     pub(super) fn matches(&self, caller: &Caller<'_>, facts: &Facts<'_>) -> Truth<Doubt<'_>> {
