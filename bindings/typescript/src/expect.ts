@@ -25,7 +25,8 @@ export function expectFunction(value: unknown, what: string): void {
 export function expectFields(value: unknown, what: string, known: readonly string[]): void {
   expectObject(value, what);
   for (const field in value) {
-    if (!known.includes(field) && Object.hasOwn(value, field)) {
+    // V8 inlines `some`, and calls out for `includes`.
+    if (!known.some((name) => name === field) && Object.hasOwn(value, field)) {
       const choices = known.join(", ");
       throw misuse(`unknown field ${JSON.stringify(field)} in ${what}; it takes ${choices}`);
     }

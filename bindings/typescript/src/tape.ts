@@ -134,7 +134,7 @@ export class Tape {
       this.#byteCount += bytes.length;
       this.#cell(JSON_TEXT, 0);
     } else if (source.length > most || source.isWellFormed()) {
-      this.#encode(source.slice(0, most));
+      this.#byteCount = this.#encode(source.slice(0, most));
       this.#cell(JSON_TEXT, 0);
     } else {
       this.#cell(BROKEN_TEXT, 0);
@@ -246,22 +246,22 @@ export class Tape {
       const member = object[key];
       if (member === undefined) continue;
       const slot = (depth % KEY_LEVELS) * KEY_PLACES + (place++ % KEY_PLACES);
-      if (this.#keys[slot] === key) this.#knownKey(key.length, slot);
-      else if (!this.#newKey(key, slot)) continue;
-      this.#value(member, depth + 1);
+      if (this.#knownKey(key, slot) || this.#newKey(key, slot)) {
+        if (typeof member === "string") this.#string(TEXT, member);
+        else this.#value(member, depth + 1);
+      }
     }
   }
 
-  #knownKey(length: number, slot: number): void {
+  #knownKey(key: string, slot: number): boolean {
     const start = this.#byteCount;
-    if (start - this.#firstByte + length >= this.#limits.bytes) throw PAST_LIMIT;
-    this.#reserve(KEY_FLOATS * 8);
-    for (let index = 0; index * 8 < length; index++) {
+    if (this.#keys[slot] !== key || start + KEY_FLOATS * 8 > this.#text.length) return false;
+    for (let index = 0; index * 8 < key.length; index++) {
       const bytes = this.#keyBytes[slot * KEY_FLOATS + index] as number;
       this.#textView.setFloat64(start + index * 8, bytes, true);
     }
-    this.#byteCount = start + length;
-    this.#cell(KEY | (length << TAG_BITS), start - this.#firstByte);
+    this.#textCell(KEY, start + key.length);
+    return true;
   }
 
   #newKey(key: string, slot: number): boolean {
@@ -282,36 +282,40 @@ export class Tape {
 
   /** Says whether the string was text, with no lone surrogate. */
   #string(tag: number, string: string): boolean {
-    const start = this.#byteCount;
-    const offset = start - this.#firstByte;
-    if (offset + string.length >= this.#limits.bytes) throw PAST_LIMIT;
-    if (string.length >= LONG_TEXT || !this.#copyAscii(string)) {
-      if (!string.isWellFormed()) {
-        this.#cell(tag === KEY ? BROKEN_KEY : BROKEN_TEXT, 0);
-        return false;
-      }
-      this.#encode(string);
-    }
-    this.#cell(tag | ((this.#byteCount - start) << TAG_BITS), offset);
-    return true;
-  }
-
-  #copyAscii(string: string): boolean {
     const { length } = string;
-    const text = this.#reserve(length);
     const start = this.#byteCount;
+    const text = this.#text;
+    if (length >= LONG_TEXT || start + length > text.length) return this.#anyString(tag, string);
+    let bits = 0;
     for (let index = 0; index < length; index++) {
       const unit = string.charCodeAt(index);
-      if (unit > 0x7f) return false;
+      bits |= unit;
       text[start + index] = unit;
     }
-    this.#byteCount = start + length;
+    if (bits > 0x7f) return this.#anyString(tag, string);
+    this.#textCell(tag, start + length);
     return true;
   }
 
-  #encode(string: string): void {
+  #anyString(tag: number, string: string): boolean {
+    if (this.#byteCount - this.#firstByte + string.length >= this.#limits.bytes) throw PAST_LIMIT;
+    const isText = string.isWellFormed();
+    if (isText) this.#textCell(tag, this.#encode(string));
+    else this.#cell(tag === KEY ? BROKEN_KEY : BROKEN_TEXT, 0);
+    return isText;
+  }
+
+  /** Takes in the text that has been written, up to `end`. */
+  #textCell(tag: number, end: number): void {
+    const start = this.#byteCount;
+    this.#byteCount = end;
+    this.#cell(tag | ((end - start) << TAG_BITS), start - this.#firstByte);
+  }
+
+  /** Gives the end of the text that it writes. */
+  #encode(string: string): number {
     const room = this.#reserve(string.length * 3).subarray(this.#byteCount);
-    this.#byteCount += encoder.encodeInto(string, room).written;
+    return this.#byteCount + encoder.encodeInto(string, room).written;
   }
 }
 

@@ -19,7 +19,7 @@ export type Call<Args = unknown> = CallFields & CallArguments<Args>;
 /** A call for `Policy.check`, which needs no agent. */
 export type CheckedCall = Pick<Call, "tool"> & Partial<CallFields> & CallArguments;
 
-export type Verdict = Wire.Verdict;
+export type Verdict = Readonly<Wire.Verdict>;
 
 /** A value as it comes back from its JSON form. */
 export type AsJson<T> = unknown extends T

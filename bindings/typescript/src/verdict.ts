@@ -78,7 +78,8 @@ class LazyVerdict implements Verdict {
   readonly message: Verdict["message"];
   readonly fingerprint: Verdict["fingerprint"];
   readonly input_errors: Verdict["input_errors"];
-  declare args: unknown;
+  declare readonly args: unknown;
+  declare __defineGetter__: (name: string, getter: () => unknown) => void;
   #packed: string | undefined;
   readonly #start: number;
   #args: unknown;
@@ -92,25 +93,18 @@ class LazyVerdict implements Verdict {
     this.input_errors = fields.input_errors;
     this.#packed = packed;
     this.#start = start;
-    Object.defineProperty(this, "args", LazyVerdict.#property);
+    // This takes two thirds of the time of `Object.defineProperty`.
+    this.__defineGetter__("args", LazyVerdict.#readArgs);
   }
 
-  // Every verdict shares these, which keeps them all of one shape.
-  static readonly #property: PropertyDescriptor & ThisType<LazyVerdict> = {
-    enumerable: true,
-    configurable: true,
-    get(): unknown {
-      if (this.#packed !== undefined) {
-        const json = this.#packed.slice(this.#start);
-        this.#args = json === "" ? null : parseJson(backend().decode(json));
-        this.#packed = undefined;
-      }
-      return this.#args;
-    },
-    set(args: unknown): void {
-      this.#args = args;
+  // Every verdict shares this, which keeps them all of one shape.
+  static readonly #readArgs = function (this: LazyVerdict): unknown {
+    if (this.#packed !== undefined) {
+      const json = this.#packed.slice(this.#start);
+      this.#args = json === "" ? null : parseJson(backend().decode(json));
       this.#packed = undefined;
-    },
+    }
+    return this.#args;
   };
 
   static {

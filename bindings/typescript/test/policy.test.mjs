@@ -28,7 +28,7 @@ describe.for(backends)("Policy on %s", ([, { Policy, fingerprint }]) => {
     expect(verdict()).toStrictEqual(plain);
     expect(JSON.stringify(verdict())).toBe(JSON.stringify(plain));
     expect(inspect(verdict())).toBe(inspect(plain));
-    expect(Object.assign(verdict(), { args: 1 }).args).toBe(1);
+    expect(() => Object.assign(verdict(), { args: 1 })).toThrow(TypeError);
   });
 
   test("a verdict's arguments outlive the caller's object, later checks and the policy", () => {
