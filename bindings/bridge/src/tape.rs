@@ -86,19 +86,16 @@ pub(crate) struct Section<'a> {
 
 impl<'a> Section<'a> {
     /// The bytes of a parameter that must be a string or bytes. `field` names it in an error.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bytes(self, field: &str) -> Result<&'a [u8]> {
-        let fault = match self.cells.first().map(|cell| parts(cell).0) {
-            Some(tag::TEXT | tag::JSON) => return Ok(self.text),
-            Some(tag::BROKEN_TEXT) => Flaw::LoneSurrogate.to_string(),
-            Some(tag::NULL..=tag::UNSUPPORTED) => "must be text".to_owned(),
-            _ => "is too long".to_owned(),
-        };
-        Err(Error::invalid_request(format!("`{field}` {fault}")))
+        match self.cells.first().map(|cell| parts(cell).0) {
+            Some(tag::TEXT | tag::JSON) => Ok(self.text),
+            other => Err(not_text(field, other)),
+        }
     }
 
     /// A parameter that must be text.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(self, field: &str) -> Result<&'a str> {
         to_text(self.bytes(field)?)
             .ok_or_else(|| Error::invalid_request(format!("`{field}` must be UTF-8")))
@@ -146,13 +143,23 @@ impl<'a> Section<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn to_text(bytes: &[u8]) -> Option<&str> {
     if is_ascii(bytes) {
         // SAFETY: ASCII is UTF-8.
         return Some(unsafe { str::from_utf8_unchecked(bytes) });
     }
     simdutf8::basic::from_utf8(bytes).ok()
+}
+
+#[cold]
+fn not_text(field: &str, tag: Option<u32>) -> Error {
+    let fault = match tag {
+        Some(tag::BROKEN_TEXT) => Flaw::LoneSurrogate.to_string(),
+        Some(tag::NULL..=tag::UNSUPPORTED) => "must be text".to_owned(),
+        _ => "is too long".to_owned(),
+    };
+    Error::invalid_request(format!("`{field}` {fault}"))
 }
 
 #[cold]

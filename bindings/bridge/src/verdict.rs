@@ -65,8 +65,12 @@ fn pack(verdict: &Verdict, out: &mut String) -> Option<()> {
     if let Some(arguments) = &verdict.arguments {
         out.push_str(arguments.fingerprint.to_hex().as_str());
     }
-    let mut texts = errors.into_iter().flatten().flat_map(|it| [&it.path, &it.code, &it.message]);
-    texts.try_for_each(|text| pack_text(Some(text), out))
+    for error in errors.unwrap_or_default() {
+        for text in [&error.path, &error.code, &error.message] {
+            pack_text(Some(text), out)?;
+        }
+    }
+    Some(())
 }
 
 #[inline(always)]
@@ -81,7 +85,8 @@ fn pack_size(length: Option<usize>, out: &mut String) -> Option<()> {
 #[inline(always)]
 fn pack_text(text: Option<&str>, out: &mut String) -> Option<()> {
     pack_size(text.map(str::len), out)?;
-    text.map_or(Some(()), |text| is_ascii(text).then(|| out.push_str(text)))
+    let Some(text) = text else { return Some(()) };
+    is_ascii(text).then(|| out.push_str(text))
 }
 
 #[inline]

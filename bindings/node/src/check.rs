@@ -6,8 +6,8 @@ use std::ptr::null_mut;
 
 use gatewright_bridge::{self as bridge, Tape};
 use napi::bindgen_prelude::{ArrayBuffer, FromNapiValue, Function, JsObjectValue, Object};
-use napi::sys::{napi_callback_info, napi_env, napi_get_cb_info, napi_value};
-use napi::{Env, JsError, JsValue, Result, check_status};
+use napi::sys::{napi_callback_info, napi_create_string_latin1, napi_env, napi_get_cb_info, napi_value};
+use napi::{Env, JsError, Result, check_status};
 use napi_derive::napi;
 
 use crate::throw;
@@ -47,6 +47,12 @@ unsafe fn check(env: napi_env, info: napi_callback_info) -> Result<napi_value> {
             u32::from_napi_value(env, given[2])?,
         )
     };
-    let deliver = |verdict: &str| Env::from_raw(env).create_string_latin1(verdict).map(|it| it.raw());
-    bridge::check(policy, Tape::new(&cells, &text), deliver).map_err(throw)?
+    let mut string = null_mut();
+    let deliver = |verdict: &str| {
+        let (bytes, length) = (verdict.as_ptr().cast(), verdict.len().cast_signed());
+        // SAFETY: Node copies that many bytes, and writes one value.
+        unsafe { napi_create_string_latin1(env, bytes, length, &raw mut string) }
+    };
+    check_status!(bridge::check(policy, Tape::new(&cells, &text), deliver).map_err(throw)?)?;
+    Ok(string)
 }

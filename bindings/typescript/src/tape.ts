@@ -108,7 +108,9 @@ export class Tape {
 
   /** Adds a parameter that is left out if it is null or undefined. */
   optional(value: unknown, limits: Limits): this {
-    return value == null ? this.#begin(limits).#end() : this.value(value, limits);
+    if (value != null) return this.value(value, limits);
+    this.#cell((this.#wordCount >> 1) + 1, this.#byteCount);
+    return this;
   }
 
   /** Adds a tool's result. The tool has run, so a getter that throws is only a flaw. */

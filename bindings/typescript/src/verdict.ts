@@ -31,8 +31,8 @@ export function readVerdict(packed: string): Verdict {
     fingerprint: reader.text(),
     input_errors: errorCount < 0 ? null : reader.errors(errorCount),
   };
-  const kept = packed.length > SHARED_LENGTH ? JSON.parse(JSON.stringify(fields)) : fields;
-  return new LazyVerdict(kept, packed, reader.at);
+  if (packed.length <= SHARED_LENGTH) return new LazyVerdict(fields, packed, reader.at);
+  return new LazyVerdict(JSON.parse(JSON.stringify(fields)), packed, reader.at);
 }
 
 class Reader {

@@ -1,6 +1,7 @@
 //! The way in for every host's values.
 
-use super::document::{Content, Slot, place_members, sort_members};
+use super::document::{Content, Slot};
+use super::order::{Placer, sort_members};
 use super::{Document, Flaw, InputError, Number, Sent, Span, Trail, View, flaw};
 use crate::limits::{MAX_ARGUMENT_BYTES, MAX_DEPTH, MAX_ENVELOPE_BYTES, MAX_ENVELOPE_DEPTH};
 
@@ -82,6 +83,7 @@ pub struct Builder {
     pending: Vec<Slot>,
     frames: Vec<Frame>,
     next_key: Span,
+    placer: Placer,
     flaws: Vec<Flaw>,
     /// Never more than the length of the value as JSON.
     least_bytes: usize,
@@ -95,6 +97,7 @@ impl Default for Builder {
             pending: Vec::new(),
             frames: Vec::new(),
             next_key: Span::default(),
+            placer: Placer::default(),
             flaws: Vec::new(),
             least_bytes: 0,
             limits: Limits::ARGUMENTS,
@@ -284,13 +287,14 @@ impl Builder {
     }
 
     /// Ends the innermost open list or object.
+    #[inline]
     pub fn close(&mut self) -> Result<(), Halt> {
         let frame = self.frames.pop().ok_or_else(unbalanced)?;
         let children = &mut self.pending[frame.first_child..];
         let Document { slots, text } = &mut self.document;
         let span = Span::new(slots.len(), children.len());
         let mut has_duplicates = false;
-        if !frame.is_object || place_members(children, text, slots).is_none() {
+        if !frame.is_object || self.placer.place(children, text, slots).is_none() {
             has_duplicates = frame.is_object && sort_members(children, text);
             slots.extend_from_slice(children);
         }

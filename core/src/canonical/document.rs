@@ -1,9 +1,9 @@
 //! A JSON value in two flat buffers, with every object's members in canonical order.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::Number;
+use super::order::key_order;
 use crate::text::same_bytes;
 
 /// A run of a document's text, or of its slots. It is one word, since a processor stalls on
@@ -121,66 +121,6 @@ impl Document {
     pub(super) fn text_at(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
     }
-}
-
-/// The order of RFC 8785, which is that of UTF-16 code units, for two keys in UTF-8.
-#[inline]
-pub(super) fn key_order(left: &[u8], right: &[u8]) -> Ordering {
-    // In UTF-16, U+E000 to U+FFFF (first bytes EE and EF) come after the supplementary planes.
-    let rank = |byte: u8| if byte | 1 == 0xEF { byte + 0x10 } else { byte };
-    match left.iter().zip(right).find(|(left, right)| left != right) {
-        Some((left, right)) => rank(*left).cmp(&rank(*right)),
-        None => left.len().cmp(&right.len()),
-    }
-}
-
-/// Sorts an object's members, and says whether two of them share a key.
-#[inline]
-pub(super) fn sort_members(members: &mut [Slot], text: &str) -> bool {
-    let key = |slot: &Slot| &text.as_bytes()[slot.key.range()];
-    let mut has_duplicates = false;
-    // A sort cannot order its result without comparing each pair of neighbours in it.
-    members.sort_unstable_by(|left, right| {
-        let order = key_order(key(left), key(right));
-        has_duplicates |= order.is_eq();
-        order
-    });
-    has_duplicates
-}
-
-/// Appends an object's members to `sorted` in order, if they are few and the first eight bytes of
-/// their keys are ASCII and differ. Counting the smaller keys takes no branch that could be missed.
-#[inline]
-pub(super) fn place_members(members: &[Slot], text: &str, sorted: &mut Vec<Slot>) -> Option<()> {
-    const FEW: usize = 16;
-    const NOT_ASCII: u64 = u64::from_ne_bytes([0x80; 8]);
-
-    let mut heads = [0; FEW];
-    let heads = heads.get_mut(..members.len())?;
-    for (head, member) in heads.iter_mut().zip(members) {
-        *head = first_bytes(text, member.key);
-    }
-    let mut order = [u8::MAX; FEW];
-    for (index, head) in heads.iter().enumerate() {
-        order[heads.iter().filter(|other| *other < head).count()] = index as u8;
-    }
-    let order = &order[..members.len()];
-    // Equal heads take the same place, and leave another empty.
-    if order.contains(&u8::MAX) || heads.iter().any(|head| head & NOT_ASCII != 0) {
-        return None;
-    }
-    sorted.extend(order.iter().map(|index| members[usize::from(*index)]));
-    Some(())
-}
-
-/// Up to eight bytes of a span, as a number that orders as they do.
-#[inline]
-fn first_bytes(text: &str, span: Span) -> u64 {
-    let rest = &text.as_bytes()[span.start()..];
-    let bytes = rest.first_chunk().copied().unwrap_or_else(|| {
-        std::array::from_fn(|index| rest.get(index).copied().unwrap_or_default())
-    });
-    u64::from_be_bytes(bytes) & !u64::MAX.unbounded_shr(8 * span.len().min(8) as u32)
 }
 
 /// A handle on one value of a document.

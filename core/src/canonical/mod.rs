@@ -12,6 +12,7 @@ mod flaw;
 mod json;
 mod normalize;
 mod number;
+mod order;
 mod parse;
 mod path;
 mod quantity;

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::document::{Content, sort_members};
+use super::document::Content;
+use super::order::sort_members;
 use super::{Document, FieldPath, Flaw, Position, Sent, Span, Trail, flaw};
 use crate::text::{is_ascii, nfc};
 

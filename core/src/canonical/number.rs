@@ -166,7 +166,7 @@ impl fmt::Display for Number {
 impl Eq for Number {}
 
 impl Ord for Number {
-    #[inline]
+    #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
         if let (Repr::Signed(left), Repr::Signed(right)) = (self.0, other.0) {
             return left.cmp(&right);

@@ -17,6 +17,8 @@ mod truth;
 
 use std::fmt;
 
+use smallvec::SmallVec;
+
 pub(super) use directory::is_under;
 pub(super) use equal::Choices;
 pub(super) use operand::{Operand, Term};
@@ -44,7 +46,7 @@ pub(super) struct FieldTests {
     pub(super) path: Path,
     /// The path as written. It is blank for the item of a list.
     pub(super) written: Word,
-    pub(super) tests: Vec<Test>,
+    pub(super) tests: SmallVec<Test, 1>,
     pub(super) exists: Option<bool>,
     pub(super) default: Option<Document>,
     pub(super) is_exact: bool,
