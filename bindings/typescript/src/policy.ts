@@ -115,8 +115,8 @@ export class Policy {
     expectFields(call, "a call", CALL_FIELDS);
     const { native, arguments: limits } = backend();
     const tape = Tape.take()
-      .value(call.tool, limits)
-      .optional(call.agent, limits)
+      .name(call.tool, limits)
+      .name(call.agent, limits)
       .optional(call.on_behalf_of, limits)
       .optional(call.context, limits);
     writeArguments(tape, call.args, call.args_json);

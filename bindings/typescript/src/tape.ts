@@ -7,6 +7,7 @@
 import { type Bytes, backend, type Limits } from "./backend.js";
 import { fromNative } from "./errors.js";
 import { typeName } from "./expect.js";
+import { KnownWords, WORD_ROOM } from "./known-words.js";
 
 const TAG_BITS = 4;
 
@@ -34,8 +35,8 @@ const KEPT_BYTES = 4 << 20;
 const KEY_LEVELS = 8;
 const KEY_PLACES = 32;
 const KEY_SLOTS = KEY_LEVELS * KEY_PLACES;
-/** The longest such key, in units of eight bytes. */
-const KEY_FLOATS = 4;
+/** The names of this many tools and agents are remembered. */
+const NAME_SLOTS = 256;
 
 /** Thrown to end a walk that has passed a limit. */
 const PAST_LIMIT = Symbol("past a limit");
@@ -59,10 +60,9 @@ export class Tape {
   #firstWord = 0;
   #firstByte = 0;
   #limits: Limits = backend().arguments;
-  /** Calls repeat their keys, and so do the records in a list. */
-  readonly #keys: string[] = new Array(KEY_SLOTS).fill("");
-  /** The bytes of those keys. Eight of ASCII are never a NaN, so they move unchanged as a float. */
-  readonly #keyBytes = new Float64Array(KEY_SLOTS * KEY_FLOATS);
+  /** Calls repeat their keys, and so do the records in a list. Names have the slots after those. */
+  readonly #known = new KnownWords(KEY_SLOTS + NAME_SLOTS);
+  readonly #nameSlots = new Map<unknown, number>();
 
   /** An empty tape. A getter or `toJSON` that calls back in meanwhile gets another. */
   static take(): Tape {
@@ -110,6 +110,26 @@ export class Tape {
   optional(value: unknown, limits: Limits): this {
     if (value != null) return this.value(value, limits);
     this.#cell((this.#wordCount >> 1) + 1, this.#byteCount);
+    return this;
+  }
+
+  /** Adds the name of a tool or an agent, as `optional` would. */
+  name(name: unknown, limits: Limits): this {
+    if (typeof name !== "string") return this.optional(name, limits);
+    const slot = this.#nameSlots.get(name);
+    if (slot === undefined || this.#byteCount + WORD_ROOM > this.#text.length) {
+      return this.#newName(name, limits);
+    }
+    this.#begin(limits).#knownWord(TEXT, slot, name.length);
+    return this.#end();
+  }
+
+  #newName(name: string, limits: Limits): this {
+    const [slots, start] = [this.#nameSlots, this.#byteCount];
+    this.value(name, limits);
+    if (slots.size === NAME_SLOTS) slots.clear();
+    const slot = slots.get(name) ?? KEY_SLOTS + slots.size;
+    if (this.#known.keep(slot, name, this.#textView, start, this.#byteCount)) slots.set(name, slot);
     return this;
   }
 
@@ -248,38 +268,27 @@ export class Tape {
       const member = object[key];
       if (member === undefined) continue;
       const slot = (depth % KEY_LEVELS) * KEY_PLACES + (place++ % KEY_PLACES);
-      if (this.#knownKey(key, slot) || this.#newKey(key, slot)) {
-        if (typeof member === "string") this.#string(TEXT, member);
-        else this.#value(member, depth + 1);
-      }
+      const isKnown = this.#known.has(slot, key) && this.#knownWord(KEY, slot, key.length);
+      if (!isKnown && !this.#newKey(key, slot)) continue;
+      if (typeof member === "string") this.#string(TEXT, member);
+      else this.#value(member, depth + 1);
     }
   }
 
-  #knownKey(key: string, slot: number): boolean {
+  /** Says whether there was room. */
+  #knownWord(tag: number, slot: number, length: number): boolean {
     const start = this.#byteCount;
-    if (this.#keys[slot] !== key || start + KEY_FLOATS * 8 > this.#text.length) return false;
-    for (let index = 0; index * 8 < key.length; index++) {
-      const bytes = this.#keyBytes[slot * KEY_FLOATS + index] as number;
-      this.#textView.setFloat64(start + index * 8, bytes, true);
-    }
-    this.#textCell(KEY, start + key.length);
+    if (start + WORD_ROOM > this.#text.length) return false;
+    this.#known.write(slot, length, this.#textView, start);
+    this.#textCell(tag, start + length);
     return true;
   }
 
   #newKey(key: string, slot: number): boolean {
     const start = this.#byteCount;
-    if (!this.#string(KEY, key)) return false;
-    if (this.#byteCount - start === key.length && key.length <= KEY_FLOATS * 8) {
-      // What an earlier call left after the key could make a NaN.
-      this.#reserve(8);
-      this.#textView.setFloat64(this.#byteCount, 0);
-      for (let index = 0; index * 8 < key.length; index++) {
-        const bytes = this.#textView.getFloat64(start + index * 8, true);
-        this.#keyBytes[slot * KEY_FLOATS + index] = bytes;
-      }
-      this.#keys[slot] = key;
-    }
-    return true;
+    const isText = this.#string(KEY, key);
+    if (isText) this.#known.keep(slot, key, this.#textView, start, this.#byteCount);
+    return isText;
   }
 
   /** Says whether the string was text, with no lone surrogate. */

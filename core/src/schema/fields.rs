@@ -245,6 +245,7 @@ impl InputSchema {
         Some(self.root()).filter(|root| root.shape.has_defaults)
     }
 
+    #[inline]
     pub(super) fn find_unknown_fields(
         &self,
         args: &Document,

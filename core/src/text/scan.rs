@@ -22,7 +22,7 @@ pub(crate) fn all_bytes(text: impl AsRef<[u8]>, test: impl Fn(u8) -> bool) -> bo
 }
 
 /// As `str::is_ascii`, which is slow on the last few bytes.
-#[inline]
+#[inline(always)]
 pub fn is_ascii(text: impl AsRef<[u8]>) -> bool {
     const SHORT: usize = 256;
     let bytes = text.as_ref();

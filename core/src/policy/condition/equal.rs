@@ -71,7 +71,12 @@ impl FromIterator<Document> for Choices {
 fn has(sorted: &[Box<str>], text: &[u8]) -> bool {
     const FEW: usize = 8;
     if sorted.len() <= FEW {
-        return sorted.iter().fold(false, |has, each| has | same_bytes(each.as_bytes(), text));
+        for each in sorted {
+            if same_bytes(each.as_bytes(), text) {
+                return true;
+            }
+        }
+        return false;
     }
     sorted.binary_search_by(|each| each.as_bytes().cmp(text)).is_ok()
 }

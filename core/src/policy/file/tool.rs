@@ -38,7 +38,7 @@ section! {
         /// What the tool does, for the model.
         description: Prose,
         /// The JSON Schema of the arguments.
-        input: InputSchema,
+        input: Arc<InputSchema>,
         /// Whether fields that the schema does not name are refused.
         unknown_fields: UnknownFields,
         /// Puts text in NFC and trims it: `true`, or a list of fields.
@@ -75,10 +75,14 @@ impl<F: Read> Read for FieldChoice<F> {
     }
 }
 
-impl Read for InputSchema {
+impl Read for Arc<InputSchema> {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
         if !matches!(node.data, Data::Map(_) | Data::Bool(_)) {
             return reader.expected(node, key, "a JSON Schema");
+        }
+        let document = node.to_document();
+        if let Some(same) = reader.schemas.get(document.to_text().as_str()) {
+            return Some(same.clone());
         }
         let report = |faults: Vec<crate::schema::SchemaFault>| {
             for fault in faults {
@@ -91,7 +95,9 @@ impl Read for InputSchema {
                 );
             }
         };
-        Self::new(&node.to_document()).map_err(report).ok()
+        let schema = Self::new(InputSchema::new(&document).map_err(report).ok()?);
+        reader.schemas.insert(schema.json().as_str().into(), schema.clone());
+        Some(schema)
     }
 
     fn schema() -> Schema {
@@ -142,7 +148,7 @@ impl ToolSection {
             kind: self.kind.value,
             idempotent: self.idempotent.value,
             description: self.description.value.map(|Prose(word)| word.text),
-            input: self.input.value.map(Arc::new),
+            input: self.input.value,
             is_enabled: self.enabled.value.unwrap_or(true),
             allows_unknown_fields: self.unknown_fields.value == Some(UnknownFields::Allow),
             version: Digest::of_parts(&[

@@ -10,6 +10,10 @@ pub(super) use values::{
 
 use super::source::{Data, Node, Word};
 use super::{Diagnostic, DiagnosticCode as Code, Severity};
+use std::sync::Arc;
+
+use crate::schema::InputSchema;
+use crate::text::NameMap;
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::text::{quoted, suggestion};
 
@@ -34,6 +38,8 @@ pub(crate) struct Reader {
     pub(super) is_workflow: bool,
     /// Paths are relative to an item of a list.
     pub(super) is_in_item: bool,
+    /// By their text, so that tools with the same schema compile it once.
+    pub(super) schemas: NameMap<Arc<InputSchema>>,
 }
 
 impl Reader {
