@@ -43,6 +43,7 @@ export default defineConfig({
   plugins: [oneFile],
   build: {
     chunkSizeWarningLimit: Infinity,
+    license: { fileName: "licenses.md" },
     modulePreload: false,
     reportCompressedSize: false,
   },

@@ -128,6 +128,7 @@ function declareTypes(tsc) {
   fs.rmSync(types, { recursive: true, force: true });
   const options = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly"];
   run(process.execPath, tsc, "-p", here, ...options, "--outDir", types);
+  for (const inner of ["entries", "hosts"]) fs.rmSync(join(types, inner), { recursive: true });
   fs.writeFileSync(join(types, "package.json"), '{ "type": "commonjs" }\n');
 }
 

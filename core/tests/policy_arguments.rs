@@ -2,6 +2,8 @@
 
 mod policy_support;
 
+use gatewright_core::canonical::Document;
+use gatewright_core::policy::{Call, Policy};
 use policy_support::*;
 use serde_json::{Value, json};
 
@@ -17,6 +19,31 @@ fn conformed(schema: &Value, args: Value) -> Value {
         }
         None => json!(verdict)["args"].take(),
     }
+}
+
+#[test]
+fn references_cannot_make_a_schema_too_deep_or_too_large() {
+    let chained = |links: usize, copies: usize| {
+        let link =
+            |n| json!({ "anyOf": vec![json!({ "$ref": format!("#/$defs/{}", n + 1) }); copies] });
+        let mut parts: serde_json::Map<_, _> =
+            (0..links).map(|n| (n.to_string(), link(n))).collect();
+        parts.insert(links.to_string(), json!({ "items": { "$ref": "#/$defs/0" } }));
+        let input = json!({ "$ref": "#/$defs/0", "$defs": parts });
+        let policy =
+            json!({ "tools": { "t": { "input": input } }, "rules": [{ "effect": "allow" }] });
+        Policy::parse(policy.to_string(), None)
+    };
+    assert!(chained(32, 1).unwrap_err().message.contains("limit of 64"));
+    assert!(chained(13, 2).unwrap_err().message.contains("limit of 20000"));
+
+    let policy = chained(31, 1).unwrap();
+    let message = |depth| {
+        let mut args = Document::parse("[".repeat(depth) + &"]".repeat(depth)).unwrap();
+        policy.check(&Call { tool: "t", ..Call::default() }, Ok(&mut args)).message
+    };
+    assert_eq!(message(12), None);
+    assert!(message(13).unwrap().contains("limit of 12 levels"));
 }
 
 #[test]
@@ -105,5 +132,6 @@ fn a_schema_that_refers_to_itself_ends() {
     let nested =
         |leaf: Value| (0..100).fold(json!({"n": leaf}), |child, _| json!({ "child": child }));
     assert_eq!(conformed(&tree, nested(json!("1"))), nested(json!(1)));
-    assert_eq!(conformed(&json!({"allOf": [{"$ref": "#"}]}), json!({"a": 1})), json!({"a": 1}));
+    let endless = "tools: { t: { input: { allOf: [{ $ref: '#' }] } } }";
+    assert!(Policy::parse(endless, None).unwrap_err().message.contains("in a loop"));
 }

@@ -151,3 +151,16 @@ cases:
       - { open_gate: { run_id: r, step: ship }, error: queue_full, unchanged: true }
       - decide: { <<: *approve, approver_id: ana }
       - { submit: { <<: *call, tool: two }, answer: { status: pending_approval } }
+
+  - name: anyone's gate escalates to the default, and a quorum counts only votes that agree
+    policy: |
+      rules: [{ effect: require_approval }]
+      escalation: { default: ops, routes: { ana: raj } }
+      steps: { pick: { trust: human_confirmed, gate: { choices: [left, right], quorum: 2 } } }
+    steps:
+      - { submit: { tool: t, args: {}, agent: bot }, as: call }
+      - decide: { <<: *escalate, approver_id: ana }
+      - { pending: {}, answer: [{ requested_approver: ops }] }
+      - { open_gate: { run_id: r, step: pick }, as: step }
+      - decide: { pending_id: $step.pending_id, approver_id: ana, decision: left }
+      - { decide: { pending_id: $step.pending_id, approver_id: raj, decision: right }, answer: { votes_needed: 1 } }

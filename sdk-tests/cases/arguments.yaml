@@ -22,6 +22,28 @@ policy: |
     - { id: rest, tool: "*", effect: allow }
 
 cases:
+  - name: a pattern that takes too long refuses the call, even under `not`
+    policy: |
+      tools:
+        t: { input: { not: { pattern: '^(a|aa)+\1$' } } }
+        mail: { input: { pattern: '^(?!\.).+@' } }
+      rules: [{ effect: allow }]
+    steps:
+      - { check: { tool: t, args: ab }, answer: { effect: allow } }
+      - check: { tool: t, args: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab }
+        answer: { input_errors: [{ code: too_complex }] }
+      - { check: { tool: mail, args: a@b }, answer: { effect: allow } }
+      - { check: { tool: mail, args: .a@b }, answer: { input_errors: [{ code: pattern, message: "~(?!" }] } }
+
+  - name: a schema that could run without end does not load
+    steps:
+      - parse: { text: "tools: { t: { input: { contains: { not: { $ref: '#/contains' } } } } }" }
+        error: { code: invalid_policy, message: ~limit of 64 }
+      - parse: { text: "tools: { t: { input: { patternProperties: { '^(?!x)': false } } } }" }
+        error: { code: invalid_policy, message: ~look-around }
+      - parse: { text: "tools: { t: { input: { pattern: '(?!x' } } }" }
+        error: { code: invalid_policy, message: ~`pattern` must be a valid }
+
   - name: the rule and the tool see the same coerced number, and text stays text
     open: {}
     steps:

@@ -108,3 +108,21 @@ cases:
     steps:
       - parse: { text: "budgets: { b: { sum: amount, max: -1 } }" }
         error: { diagnostics: [{ code: missing_key }, { code: invalid_path, suggestion: args.amount }, { code: invalid_value }] }
+
+  - name: a budget's gate follows the rule's only if other people decide it
+    policy: |
+      rules: [{ effect: require_approval, gate: desk }]
+      budgets:
+        same: { tool: same, sum: args.n, max: 1, window_seconds: 60, on_exceed: require_approval, gate: desk }
+        any: { tool: any, sum: args.n, max: 1, window_seconds: 60, on_exceed: require_approval }
+        own: { tool: own, sum: args.n, max: 1, window_seconds: 60, on_exceed: require_approval, gate: { self_confirm: true } }
+      gates: { desk: { approvers: [ana] } }
+    steps:
+      - { submit: { tool: same, args: { n: 2 }, agent: a }, as: call }
+      - { decide: *ana, answer: { next_pending_id: null } }
+      - { submit: { tool: any, args: { n: 2 }, agent: a }, as: call }
+      - { decide: *ana, answer: { next_pending_id: null } }
+      - { submit: { tool: own, args: { n: 2 }, agent: a }, answer: { code: on_behalf_of_not_allowed } }
+      - { submit: { tool: own, args: { n: 2 }, agent: a, on_behalf_of: lee }, as: call }
+      - { decide: { <<: *ana, decision: reject }, answer: { next_pending_id: null, fallback_reason: null } }
+      - { pending: {}, answer: [] }

@@ -300,6 +300,39 @@ cases:
       - { gate: { pending_id: $order.pending_id }, answer: *hidden }
       - { audit: {}, answer: *hidden }
 
+  - name: a secret stays masked inside JSON text, as a key, and under a misspelt tool
+    policy: |
+      tools:
+        login: { secret: [config.password] }
+        pay:
+          secret: [orders.cards]
+          input:
+            properties:
+              orders:
+                items:
+                  properties: { cards: { required: [main], additionalProperties: { type: number } } }
+      rules: [{ tool: [login, pay], effect: require_approval }]
+    steps:
+      - submit: { tool: login, args: '{"config": {"password": "hunter2"}}', agent: bot, rationale: try hunter2 }
+      - submit: { tool: login, args: { config: '{"password": "hunter2"}' }, agent: bot }
+      - { pending: {}, answer: [{ args: "[secret]", rationale: "try [secret]" }, { args: { config: "[secret]" } }] }
+      - submit: { tool: logn, args: { config: { password: hunter2 } }, agent: bot, rationale: try hunter2 }
+      - submit: { tool: pay, args: { orders: [{ cards: { main: 1, hunter2: 2 } }] }, agent: bot, rationale: try hunter2 }
+      - submit: { tool: pay, args: { orders: [{ cards: { hunter2: much } }] }, agent: bot }
+        answer:
+          input_errors:
+            - { path: /orders/0/cards, code: type, message: something in the secret `orders.0.cards` is not valid }
+            - { path: /orders/0/cards/main, code: required }
+      - { submit: { tool: pay, args: { orders: [{ cards: { hunter2: { $float: NaN } } }] }, agent: bot }, answer: *hidden }
+      - { executions: {}, answer: *hidden }
+      - { audit: {}, answer: *hidden }
+
+  - name: an outcome is put into words for a model
+    steps:
+      - { submit: { <<: *small, tool: nothing }, as: refused }
+      - { advise: { outcome: $refused }, answer: { text: "~did not run", edit_notice: null } }
+      - { advise: { outcome: { status: done } }, error: invalid_request }
+
   - name: misuse is an error that names the field
     steps:
       - { submit: { <<: *small, agent: " " }, error: { code: invalid_request, message: "~`agent`" }, unchanged: true }
@@ -308,3 +341,31 @@ cases:
       - { executions: { status: done }, error: { code: invalid_request, message: "~`status`" } }
       - close: {}
       - { pending: {}, error: closed }
+
+  - name: a claim may name its tool, and only a held call is audited as risky
+    policy: "rules: [{ tool: pay, effect: require_approval }, { tool: note, effect: allow }]"
+    steps:
+      - { submit: { tool: note, args: {}, agent: bot }, as: call }
+      - { submit: { tool: pay, args: {}, agent: bot } }
+      - { audit: {}, answer: { entries: [{ risk_tier: r0 }, { risk_tier: r3 }] } }
+      - { claim: { execution_id: $call.execution_id, tool: note }, answer: { status: running } }
+
+  - name: refused arguments keep their rationale only where no field is secret
+    policy: |
+      tools:
+        login: { secret: [password], input: { required: [user] } }
+        note: { input: { required: [text] } }
+      rules: [{ effect: allow }]
+    steps:
+      - submit: { tool: login, args: { password: hunter2 }, agent: bot, rationale: try hunter2 }
+      - submit: { tool: note, args: {}, agent: bot, rationale: to remember }
+      - { executions: {}, answer: [{ rationale: null }, { rationale: to remember }] }
+
+  - name: a waiting call does not hide its twin whose outcome is unknown
+    policy: "rules: [{ effect: require_approval }]"
+    steps:
+      - { submit: &twin { tool: pay, args: {}, agent: bot, idempotency_key: one }, as: first }
+      - { submit: { <<: *twin, idempotency_key: two } }
+      - decide: { pending_id: $first.pending_id, approver_id: ana, decision: approve }
+      - { resume: { execution_id: $first.execution_id, does: { raises: { message: timed out } } }, ran: [{}], answer: { status: unknown } }
+      - { submit: { <<: *twin, idempotency_key: two }, answer: { status: unknown } }

@@ -112,3 +112,18 @@ cases:
       - { submit: { <<: *pay, args: { amount: 500 } }, answer: { status: pending_approval } }
       - confirm_policy: {}
       - { submit: *pay, answer: *passes }
+
+  - name: a denial tells nothing of the checks after its own
+    policy: |
+      limits: { calls_per_minute: 1 }
+      agents: { a: {} }
+      rules: [{ tool: t, effect: allow }]
+    steps:
+      - { submit: { tool: t, args: {}, agent: a }, answer: { status: approved } }
+      - { submit: { tool: other, args: {}, agent: a }, answer: { code: unknown_tool, retry_after_ms: null, fingerprint: null } }
+
+  - name: a call that the rules deny has its fingerprint
+    policy: "rules: [{ when: { args.a: 1 }, effect: allow }]"
+    steps:
+      - { submit: { tool: t, args: { a: 2 }, agent: a }, answer: { code: policy_denied, fingerprint: { $not: null } } }
+      - { check: { tool: t, args: { a: 1 }, on_behalf_of: "" }, answer: { code: on_behalf_of_not_allowed } }

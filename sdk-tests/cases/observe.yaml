@@ -51,3 +51,8 @@ cases:
       - { submit: { tool: pay, args: { amount: 5000 }, agent: a }, as: call, answer: { status: approved } }
       - parse: { text: "{ defaults: { on_policy_change: recheck }, rules: [{ effect: allow }] }" }
       - { set_policy: {}, answer: { cancelled: [$call.execution_id] } }
+
+  - name: every tool is offered
+    policy: "{ mode: observe, tools: { erase: {} } }"
+    steps:
+      - { tools: {}, answer: [{ name: erase }] }

@@ -99,3 +99,27 @@ cases:
       - { decide: { <<: *remember, args: { to: kim } }, error: invalid_request }
       - parse: { text: "gates: { g: { remember: { fields: [to] } } }" }
         error: { diagnostics: [{ code: invalid_path, suggestion: args.to }] }
+
+  - name: it needs no room in the queue, but it needs a fresh policy
+    policy: |
+      defaults: { max_pending: 1 }
+      freshness: { write_seconds: 60 }
+      rules: [{ tool: note, effect: allow }, { effect: require_approval, gate: { remember: { fields: [] } } }]
+    steps:
+      - { submit: *mail, as: call }
+      - decide: *remember
+      - { remembered: { agent: coder }, answer: [{ tool: mail }] }
+      - { submit: *write, answer: *waits }
+      - { submit: *next_mail, answer: { status: approved } }
+      - { submit: { tool: note, args: {}, agent: coder }, answer: { status: approved } }
+      - { submit: { <<: *mail, args: { to: lee } }, after_ms: 61000, answer: { code: queue_full } }
+
+  - name: it ends when one of its approvers is switched off, and not by another store's id
+    steps:
+      - { submit: *login, as: call }
+      - decide: *remember
+      - decide: { <<: *remember, approver_id: raj }
+      - revoke: { pending_id: gate-pending-00000000000000000000000000000000-2 }
+        error: unknown_pending_id
+      - set_enabled: { enabled: false, person: raj }
+      - { remembered: {}, answer: [] }

@@ -108,6 +108,16 @@ cases:
       - open: { snapshot: { $edit: { of: $state, seal: true, replace: pending_created, with: evaluated } } }
         error: { code: invalid_snapshot, message: ~edited }
 
+  - name: a call cannot be made to answer for another, or for another key
+    steps:
+      - submit: { tool: write, args: {}, agent: buyer }
+      - submit: { <<: *pay, idempotency_key: first }
+      - *save
+      - open: { snapshot: { $edit: { of: $state, seal: true, replace: '"tool":"write"', with: '"tool":"erase"' } } }
+        error: invalid_snapshot
+      - open: { snapshot: { $edit: { of: $state, seal: true, replace: '"first"', with: '"second"' } } }
+        error: invalid_snapshot
+
   - name: it brings its policy, which another replaces only on request
     steps:
       - { submit: *pay, as: call }

@@ -63,6 +63,8 @@ class Player {
       case "canonicalize":
       case "fingerprint":
         return this.#sdk[op](request.value, { normalize: request.normalize });
+      case "advise":
+        return this.#sdk.advise(request.outcome);
       case "verify_grant":
         return this.#sdk.verifyGrant(request, { clock });
       case "parse": {

@@ -85,6 +85,8 @@ class Replay:
         match op:
             case "canonicalize" | "fingerprint":
                 return getattr(gatewright, op)(**request)
+            case "advise":
+                return gatewright.advise(**request)
             case "verify_grant":
                 return gatewright.verify_grant(**request, clock=lambda: self.now_ms)
             case "parse":

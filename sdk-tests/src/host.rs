@@ -102,7 +102,7 @@ impl<'a> Host<'a> {
                     json!(text)
                 })
             }
-            "verify_grant" | "lint_text" | "policy_schema" => {
+            "advise" | "verify_grant" | "lint_text" | "policy_schema" => {
                 answer_of(read_reply(&operations::dispatch(self.message(op, &request, None, None))))
             }
             "parse" => self.parse(request),

@@ -6,7 +6,9 @@ use std::ptr::null_mut;
 
 use gatewright_bridge::{self as bridge, Tape};
 use napi::bindgen_prelude::{ArrayBuffer, FromNapiValue, Function, JsObjectValue, Object};
-use napi::sys::{napi_callback_info, napi_create_string_latin1, napi_env, napi_get_cb_info, napi_value};
+use napi::sys::{
+    napi_callback_info, napi_create_string_latin1, napi_env, napi_get_cb_info, napi_value,
+};
 use napi::{Env, JsError, Result, check_status};
 use napi_derive::napi;
 

@@ -2,7 +2,7 @@
 //!
 //! A tape is read in place, in JavaScript's own arrays. A panic becomes an exception.
 
-mod check;
+pub mod check;
 
 use gatewright_bridge::{self as bridge, Engine, Opening, Tape};
 use napi::bindgen_prelude::{ArrayBuffer, AsyncTask, Buffer, Object};

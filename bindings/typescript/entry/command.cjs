@@ -11,7 +11,8 @@ function main(args) {
   const platform = `${process.platform}-${process.arch}`;
   let addon;
   try {
-    addon = require(`../dist/gatewright.${platform}.node`);
+    const own = `${__dirname}/../dist/gatewright.${platform}.node`;
+    addon = require(require("node:fs").existsSync(own) ? own : `gatewright-${platform}`);
   } catch (cause) {
     const reason = cause.message.split("\n")[0];
     throw new Error(

@@ -6,6 +6,7 @@ export const {
   GatewrightError,
   Policy,
   ToolError,
+  advise,
   backendName,
   canonicalize,
   fingerprint,

@@ -1,5 +1,13 @@
 // Generated from the core's types by `cargo xtask types`. Do not edit.
 
+/** What to tell a model about its call. */
+export interface Advice {
+  /** The whole answer: the result, or what happened and what to do next. */
+  text: string;
+  /** The first line of `text`, if an approver changed the arguments. */
+  edit_notice: string | null;
+}
+
 /** How a person was entitled to decide. */
 export type ApproverBinding = "principal" | "held";
 
@@ -1035,6 +1043,11 @@ export interface Vote {
   decided_at_ms: number;
 }
 
+/** Asks for an outcome in words that a model can act on. */
+export interface Advise {
+  outcome: unknown;
+}
+
 /** Gives the notification for an open gate that a host with no notifier opened, to one asker only. */
 export interface Announce {
   pending_id: string;
@@ -1466,6 +1479,7 @@ export interface VerifyGrant {
 
 /** Each operation's request and answer. */
 export interface Operations {
+  advise: { request: Advise; answer: Advice };
   verify_grant: { request: VerifyGrant; answer: GrantClaims };
   lint_text: { request: LintText; answer: Diagnostic[] };
   policy_schema: { request: PolicySchema; answer: unknown };

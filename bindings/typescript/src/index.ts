@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+export { advise } from "./advice.js";
 export { backendName } from "./backend.js";
 export { type CanonicalOptions, canonicalize, fingerprint } from "./canonical.js";
 export { GatewrightError, ToolError } from "./errors.js";

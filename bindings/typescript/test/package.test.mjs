@@ -66,6 +66,19 @@ test("without the addon, wasm takes over", async () => {
   await expect(node([command, "lint"], folder)).rejects.toThrow("needs the native addon");
 });
 
+test("a release finds its addon in the platform's own package", async () => {
+  const folder = scratchFolder();
+  const name = `gatewright.${process.platform}-${process.arch}.node`;
+  cpSync(join(root, "bindings/typescript/dist", name), join(folder, name));
+  const tarballs = await output("node", ["bindings/typescript/pack.mjs", folder]);
+  writeFileSync(join(folder, "package.json"), "{}");
+  const files = tarballs.split("\n").map((tarball) => `./${tarball}`);
+  await output("npm", ["install", "--offline", "--no-audit", ...files], folder);
+  expect(readdirSync(join(folder, "node_modules/gatewright/bindings/typescript/dist"))).not.toContain(name);
+  expect(await runIn(folder, "job.mjs", esm("gatewright"))).toBe("addon 500");
+  expect(await output("npx", ["--offline", "gatewright", "--version"], folder)).toMatch(/^gatewright /);
+});
+
 test("a missing build is explained", async () => {
   const folder = damaged(() => true);
   await expect(runIn(folder, "job.cjs", commonJs("gatewright"))).rejects.toThrow("npm run build");

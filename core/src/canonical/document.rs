@@ -185,6 +185,16 @@ impl<'a> Value<'a> {
         matches!(self.slot.content, Content::List(_) | Content::Object(_))
     }
 
+    /// How many lists and objects enclose one another in it.
+    pub(crate) fn depth(self) -> usize {
+        match self.view() {
+            View::List(children) | View::Object(children) => {
+                1 + children.map(Self::depth).max().unwrap_or(0)
+            }
+            _ => 0,
+        }
+    }
+
     pub(crate) fn position(self) -> Position {
         let offset = std::ptr::from_ref(self.slot).addr() - self.document.slots.as_ptr().addr();
         Position(offset / size_of::<Slot>())

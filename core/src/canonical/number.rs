@@ -125,7 +125,7 @@ impl Number {
 
     /// Whether the number has no fraction.
     #[inline]
-    pub fn is_whole(self) -> bool {
+    pub(crate) fn is_whole(self) -> bool {
         !matches!(self.0, Repr::Double(value) if value.abs() < EXACT_DOUBLES)
     }
 

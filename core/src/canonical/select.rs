@@ -2,33 +2,62 @@
 //!
 //! These paths pass through lists: `lines.sku` is the `sku` of every item of `lines`.
 
-use super::{Builder, Document, FieldPath, Halt, Limits, Value, View};
-use crate::text::loosely_equal;
+use super::{Builder, Document, FieldPath, Halt, InputError, Limits, Value, View};
+use crate::text::{loosely_equal, quoted};
+
+/// How a path is followed.
+#[derive(Clone, Copy, PartialEq)]
+enum Aim {
+    Exactly,
+    /// Also to a look-alike key, and to text that stands where the path goes on. That is often an
+    /// object as JSON, with the field inside.
+    Wherever,
+}
 
 impl<'a> Value<'a> {
     /// Visits each value at `names`.
     pub(crate) fn visit_field(self, names: &[String], visit: &mut impl FnMut(Self)) {
-        self.visit_matching(names, |key, name| key == name, visit);
+        self.follow(names, Aim::Exactly, visit);
     }
 
-    fn visit_matching(
-        self,
-        names: &[String],
-        same: fn(&str, &str) -> bool,
-        visit: &mut impl FnMut(Self),
-    ) {
+    fn follow(self, names: &[String], aim: Aim, visit: &mut impl FnMut(Self)) {
         let Some((name, rest)) = names.split_first() else { return visit(self) };
+        let is_named = |key| key == name || (aim == Aim::Wherever && loosely_equal(key, name));
         match self.view() {
             View::Object(members) => members
-                .filter(|member| same(member.key(), name))
-                .for_each(|member| member.visit_matching(rest, same, visit)),
+                .filter(|member| is_named(member.key()))
+                .for_each(|member| member.follow(rest, aim, visit)),
             list @ View::List(items) => match list.child(name) {
-                Some(item) => item.visit_matching(rest, same, visit),
-                None => items.for_each(|item| item.visit_matching(names, same, visit)),
+                Some(item) => item.follow(rest, aim, visit),
+                None => items.for_each(|item| item.follow(names, aim, visit)),
             },
+            View::Text(_) if aim == Aim::Wherever => visit(self),
             _ => {}
         }
     }
+}
+
+impl InputError {
+    /// The same error, naming no key inside a secret field but one that its schema requires.
+    pub(crate) fn masked(self, fields: &[FieldPath]) -> Self {
+        let keys: Vec<_> = self.path.split('/').skip(1).collect();
+        let shown = keys.len() - usize::from(self.code == "required" && !keys.is_empty());
+        let depths = fields.iter().filter_map(|field| depth_of(field, &keys));
+        let Some(depth) = depths.min().filter(|depth| *depth < shown) else { return self };
+        let field = &keys[..depth];
+        let message = format!("something in the secret {} is not valid", quoted(&field.join(".")));
+        Self { path: format!("/{}", field.join("/")), message, code: self.code }
+    }
+}
+
+/// How many keys of a JSON Pointer lead to a field, if it goes through that field.
+fn depth_of(field: &FieldPath, keys: &[&str]) -> Option<usize> {
+    let mut keys = keys.iter().map(|key| referencing::unescape_segment(key)).zip(1..);
+    field.0.iter().try_fold(0, |_, name| {
+        let is_named = |key: &str| loosely_equal(key, name);
+        let (key, depth) = keys.find(|(key, _)| is_named(key) || key.parse::<usize>().is_err())?;
+        is_named(&key).then_some(depth)
+    })
 }
 
 impl Document {
@@ -40,13 +69,13 @@ impl Document {
         field.0.iter().try_fold(self.root(), |value, name| value.view().child(name))
     }
 
-    /// Visits each value at one of `fields`, or at a look-alike of one.
+    /// Visits each value that is one of `fields`, or may hold one.
     pub(crate) fn visit_secrets<'a>(
         &'a self,
         fields: &[FieldPath],
         visit: &mut impl FnMut(Value<'a>),
     ) {
-        fields.iter().for_each(|field| self.root().visit_matching(&field.0, loosely_equal, visit));
+        fields.iter().for_each(|field| self.root().follow(&field.0, Aim::Wherever, visit));
     }
 
     /// The same value, with each secret field replaced.

@@ -4,6 +4,7 @@
 //! operations of one topic to that transaction, beside their request and answer types.
 
 mod actions;
+mod advice;
 mod budgets;
 mod catalog;
 mod changes;
@@ -42,6 +43,7 @@ mod voting;
 mod words;
 
 pub use actions::{Evaluate, GatingEvaluateResult};
+pub use advice::{Advice, Advise};
 pub use budgets::{BudgetEntry, Budgets};
 pub use catalog::Scope;
 pub use changes::{

@@ -19,7 +19,7 @@ pub(super) fn masked(args: &Json, fields: &[FieldPath]) -> Json {
 pub(super) fn scrubbed(text: String, args: Option<&Json>, fields: &[FieldPath]) -> String {
     let Some(args) = args.filter(|_| !fields.is_empty()) else { return text };
     let mut secrets = Vec::new();
-    args.to_document().visit_secrets(fields, &mut |value| spellings(value, &mut secrets));
+    args.to_document().visit_secrets(fields, &mut |value| spellings(value, true, &mut secrets));
     secrets.retain(|secret| (SHORTEST_SOUGHT..=text.len()).contains(&secret.len()));
     // The longest first, since one secret may hold another.
     secrets.sort_by(|left, right| right.len().cmp(&left.len()).then(left.cmp(right)));
@@ -32,17 +32,29 @@ pub(super) fn scrubbed(text: String, args: Option<&Json>, fields: &[FieldPath]) 
     marked.replace('\u{ffff}', Document::MASK)
 }
 
-/// The ways in which a message may repeat a value: as it is, trimmed, and with JSON's escapes.
-fn spellings(value: Value<'_>, out: &mut Vec<String>) {
+/// The ways in which a message may repeat some text: as it is, trimmed, and with JSON's escapes.
+fn spell(text: &str, out: &mut Vec<String>) {
+    let quoted = serde_json::Value::from(text).to_string();
+    out.extend([text, text.trim(), &quoted[1..quoted.len() - 1]].map(str::to_owned));
+}
+
+fn spellings(value: Value<'_>, reads_json: bool, out: &mut Vec<String>) {
     match value.view() {
         View::Text(text) => {
-            let quoted = serde_json::Value::from(text).to_string();
-            out.extend([text, text.trim(), &quoted[1..quoted.len() - 1]].map(str::to_owned));
+            spell(text, out);
+            // Text that is JSON may be repeated piece by piece.
+            if reads_json
+                && text.trim_start().starts_with(['{', '['])
+                && let Ok(inner) = Document::parse(text)
+            {
+                spellings(inner.root(), false, out);
+            }
         }
         View::Number(number) => out.push(number.to_string()),
-        View::List(children) | View::Object(children) => {
-            children.for_each(|child| spellings(child, out))
-        }
+        View::List(children) | View::Object(children) => children.for_each(|child| {
+            spell(child.key(), out);
+            spellings(child, reads_json, out);
+        }),
         View::Null | View::Bool(_) => {}
     }
 }

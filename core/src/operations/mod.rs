@@ -93,6 +93,7 @@ operations! {
 operations! {
     /// An operation that needs only the time.
     "pure": PureRequest -> PureAnswer on Pure {
+        advise(Advise) -> Advice,
         verify_grant(VerifyGrant) -> GrantClaims,
         lint_text(LintText) -> Vec<Diagnostic>,
         policy_schema(PolicySchema) -> Json,
@@ -104,6 +105,10 @@ pub(crate) struct Pure {
 }
 
 impl Pure {
+    fn advise(&self, request: Advise) -> Result<Advice> {
+        Ok(request.answer())
+    }
+
     fn verify_grant(&self, request: VerifyGrant) -> Result<GrantClaims> {
         verify_grant(request, self.now_ms)
     }

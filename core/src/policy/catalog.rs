@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::file::{Contents, Declaration, FieldChoice};
 use super::rule::Shortlist;
 use super::{Arguments, ToolKind};
-use crate::canonical::{Digest, Document, FieldPath, Json, Sent};
+use crate::canonical::{Digest, Document, FieldPath, InputError, Json, Sent};
 use crate::limits::MAX_NAME_BYTES;
 use crate::schema::InputSchema;
 use crate::text::{and_more, loose, quoted};
@@ -143,6 +143,14 @@ impl Tool {
             input.conform(args, self.declaration.allows_unknown_fields)?;
         }
         Arguments::of(args)
+    }
+
+    pub(super) fn without_secrets(&self, mut errors: Vec<InputError>) -> Vec<InputError> {
+        if !self.secret.is_empty() {
+            errors = errors.into_iter().map(|error| error.masked(&self.secret)).collect();
+            errors.dedup();
+        }
+        errors
     }
 
     pub(super) fn listing(&self, name: &str) -> ToolListing {

@@ -47,7 +47,7 @@ impl Policy {
         let (tool, is_known) = self.catalog.look_up(call.tool);
         let (arguments, args) = match args.and_then(|args| Ok((tool.prepare(args)?, &*args))) {
             Ok((arguments, args)) => (Some(arguments), Ok(args)),
-            Err(errors) => (None, Err(errors)),
+            Err(errors) => (None, Err(tool.without_secrets(errors))),
         };
         Ruling { tool, arguments, decision: self.decide(call, tool, is_known, args) }
     }

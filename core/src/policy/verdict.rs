@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use super::{Effect, Gate, Rule, Tool};
 use crate::canonical::{Digest, Document, InputError, Sent};
 use crate::keyword::keywords;
+use crate::limits::MAX_NAME_BYTES;
 use crate::text::quoted;
 
 /// A tool call, but for its arguments.
@@ -107,7 +108,12 @@ impl Denial {
 
     /// The same for a tool that does not exist as for one that is out of reach.
     pub(crate) fn unknown_tool(name: &str) -> Self {
-        let message = ["no tool ", &quoted(name), " is available to this agent"].concat();
+        let message = match name.len() {
+            ..=MAX_NAME_BYTES => {
+                ["no tool ", &quoted(name), " is available to this agent"].concat()
+            }
+            _ => format!("the tool's name is longer than the limit of {MAX_NAME_BYTES} bytes"),
+        };
         Self::new(Check::Tool, DenialCode::UnknownTool, message)
     }
 

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use jsonschema::meta::MetaValidator;
 use jsonschema::{
-    Draft, PatternCache, Registry, Retrieve, ValidationError, ValidationOptions, Validator,
+    Draft, PatternCache, PatternOptions, Registry, Retrieve, ValidationError, ValidationOptions,
+    Validator,
 };
 use serde_json::Value;
 
 use super::instance::Canonical;
-use super::wording;
+use super::{backtracking, wording};
 use crate::text::{quoted, visible};
 
 /// What a schema without `$id` is called while its references are resolved.
@@ -34,6 +35,11 @@ impl From<ValidationError<'_>> for SchemaFault {
                 "a `$ref` leads to nothing in this schema, and nothing is fetched ({})",
                 visible(&cause.to_string())
             ),
+            jsonschema::error::ValidationErrorKind::Format { .. }
+                if path.iter().any(|key| key == "patternProperties") =>
+            {
+                format!("{subject} must be a valid `regex`, with no look-around or back-reference")
+            }
             _ => format!("{subject} {}", wording::predicate(&error).1),
         };
         Self { path, message }
@@ -78,7 +84,9 @@ pub(super) fn may_not_compile(json: &str) -> bool {
         || json.contains("\"pattern")
 }
 
-fn options<'a>() -> ValidationOptions<'a, Arc<dyn Retrieve>, Canonical> {
+type Options<'a> = ValidationOptions<'a, Arc<dyn Retrieve>, Canonical>;
+
+pub(super) fn options<'a>() -> Options<'a> {
     thread_local! {
         static PATTERNS: PatternCache = PatternCache::new();
     }
@@ -87,10 +95,18 @@ fn options<'a>() -> ValidationOptions<'a, Arc<dyn Retrieve>, Canonical> {
         .should_validate_formats(true)
         .should_ignore_unknown_formats(true)
         .with_pattern_cache(PATTERNS.with(PatternCache::clone))
+        .with_pattern_options(PatternOptions::regex())
+}
+
+/// Patterns run in linear time. Only a schema that needs more gets the engine that backtracks.
+fn build<'a>(
+    build: impl Fn(Options<'a>) -> Result<Validator<Canonical>, SchemaFault>,
+) -> Result<Validator<Canonical>, SchemaFault> {
+    build(options()).or_else(|_| build(options().with_keyword("pattern", backtracking::keyword)))
 }
 
 pub(super) fn validator(schema: &Value) -> Result<Validator<Canonical>, SchemaFault> {
-    Ok(options().build(schema)?)
+    build(|options| Ok(options.build(schema)?))
 }
 
 pub(super) fn registry(schema: &Value) -> Option<Registry<'_>> {
@@ -105,5 +121,6 @@ pub(super) fn registry(schema: &Value) -> Option<Registry<'_>> {
 
 /// A validator for the part of `schema` at a JSON Pointer.
 pub(super) fn part_validator(schema: &Value, pointer: &str) -> Option<Validator<Canonical>> {
-    options().with_registry(&registry(schema)?).build_at(BASE_URI, pointer).ok()
+    let registry = registry(schema)?;
+    build(|options| Ok(options.with_registry(&registry).build_at(BASE_URI, pointer)?)).ok()
 }

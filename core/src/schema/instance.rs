@@ -155,8 +155,12 @@ impl<'a> Node<'a, Canonical> for Instance<'a> {
         Cow::Owned(self.view().to_serde())
     }
 
-    // Errors are read by their paths, so none needs a copy of the value.
+    // Errors are read by their paths, so none needs a copy of the value. Each is counted here,
+    // since one value can fail many alternatives.
     fn lazy_value(&self) -> jsonschema_value::LazyInstance<'a> {
+        if let Self::Value(_, budget) = self {
+            budget.spend();
+        }
         jsonschema_value::LazyInstance::Ready(Cow::Owned(serde_json::Value::Null))
     }
 

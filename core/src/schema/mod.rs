@@ -3,7 +3,9 @@
 //! The `jsonschema` crate decides what is valid. Valid arguments need only one more walk, for
 //! unknown fields. For invalid ones, its errors say both what can be coerced and what to report.
 
+mod backtracking;
 mod compile;
+mod extent;
 mod fields;
 mod instance;
 mod range;
@@ -21,7 +23,7 @@ use instance::{Budget, Canonical};
 use shape::Shape;
 
 use crate::canonical::{Document, InputError, Json, Sent, Trail};
-use crate::limits::{MAX_DIAGNOSIS_VISITS, MAX_INPUT_ERRORS};
+use crate::limits::{MAX_DEPTH, MAX_DIAGNOSIS_VISITS, MAX_INPUT_ERRORS, MAX_SCHEMA_DEPTH};
 
 /// Coercing one field can bring another part of the schema into force, as `if` does.
 const COERCION_ROUNDS: usize = 4;
@@ -33,19 +35,24 @@ pub(crate) struct InputSchema {
     source: serde_json::Value,
     validator: OnceLock<Result<Validator<Canonical>, SchemaFault>>,
     shape: OnceLock<Shape>,
+    /// How deep arguments may be, where long chains of references make that less than usual.
+    max_depth: Option<usize>,
 }
 
 impl InputSchema {
     pub(crate) fn new(document: &Document) -> Result<Self, Vec<SchemaFault>> {
-        let schema = Self {
+        let mut schema = Self {
             json: document.into(),
             source: document.root().view().to_serde(),
             validator: OnceLock::new(),
             shape: OnceLock::new(),
+            max_depth: None,
         };
         compile::check_form(&schema.source)?;
         if compile::may_not_compile(schema.json.as_str()) {
             schema.validator().map_err(|fault| vec![fault.clone()])?;
+            let chain = extent::longest_chain(schema.shape()).map_err(|fault| vec![fault])?;
+            schema.max_depth = MAX_SCHEMA_DEPTH.checked_div(chain).filter(|it| *it < MAX_DEPTH);
         }
         Ok(schema)
     }
@@ -63,7 +70,17 @@ impl InputSchema {
     }
 
     /// Coerces `args` where the schema leaves no doubt, and refuses them if they are still invalid.
+    #[inline]
     pub(crate) fn conform(&self, args: &mut Document, allow_unknown_fields: bool) -> Sent<()> {
+        if let Some(most) = self.max_depth.filter(|most| args.root().depth() > *most) {
+            let predicate = format!("is nested beyond the limit of {most} levels for this schema");
+            return Err(whole("too_deep", &predicate));
+        }
+        backtracking::within_allowance(|| self.validate_and_coerce(args, allow_unknown_fields))
+            .unwrap_or_else(|| Err(too_complex()))
+    }
+
+    fn validate_and_coerce(&self, args: &mut Document, allow_unknown_fields: bool) -> Sent<()> {
         let validator = self.validator().map_err(|fault| {
             whole("invalid_schema", &format!("cannot be checked: {}", fault.message))
         })?;

@@ -22,6 +22,8 @@ pub(super) struct Shape {
     pub(super) has_defaults: bool,
     /// False if every part that lists fields has its own word on the others.
     pub(super) may_refuse_fields: bool,
+    /// The parts that have each `$dynamicAnchor`. A `$recursiveAnchor` has no name.
+    dynamic_anchors: BTreeMap<String, Vec<PartId>>,
 }
 
 /// One subschema.
@@ -46,6 +48,10 @@ pub(super) struct Part {
     pub(super) dependents: Vec<(String, PartId)>,
     /// Some of the four above are present.
     pub(super) has_applicators: bool,
+    /// `not`.
+    negated: Option<PartId>,
+    /// The name in a `$dynamicRef`, which may lead to any part with that anchor.
+    dynamic_reference: Option<String>,
     /// The types that `type` rules out.
     pub(super) excluded: Vec<JsonType>,
     /// The values of `enum` or `const`.
@@ -78,8 +84,12 @@ impl Shape {
             Reader { draft: compile::draft_of(schema), queue: Vec::new(), ids: BTreeMap::new() };
         reader.part(schema, resolver.as_ref());
         // A queue rather than recursion: a chain of references can be long.
-        let mut parts = Vec::new();
+        let (mut parts, mut dynamic_anchors) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         while let Some((subschema, resolver)) = reader.queue.get(parts.len()).cloned() {
+            let recursive = subschema.get("$recursiveAnchor").map(|_| "");
+            if let Some(name) = subschema["$dynamicAnchor"].as_str().or(recursive) {
+                dynamic_anchors.entry(name.to_owned()).or_default().push(parts.len());
+            }
             parts.push(reader.read(subschema, resolver.as_ref()));
         }
         if parts.iter().any(|part| !part.alternatives.is_empty() || part.conditional.is_some()) {
@@ -89,7 +99,19 @@ impl Shape {
             has_defaults: parts.iter().any(|part| part.default.is_some()),
             may_refuse_fields: parts.iter().any(|part| part.properties.is_some() && !part.is_open),
             parts,
+            dynamic_anchors,
         }
+    }
+
+    /// Each part that a part may apply to the same value.
+    pub(super) fn applied_with(&self, id: PartId) -> impl Iterator<Item = PartId> {
+        let part = &self.parts[id];
+        let dynamic = part.dynamic_reference.as_ref().and_then(|it| self.dynamic_anchors.get(it));
+        let listed = part.alternatives.iter().chain([&part.always]).chain(dynamic).flatten();
+        let conditional =
+            part.conditional.iter().flat_map(|it| [Some(it.test), it.then, it.otherwise]);
+        let dependents = part.dependents.iter().map(|(_, id)| *id);
+        listed.copied().chain(conditional.flatten()).chain(dependents).chain(part.negated)
     }
 }
 
@@ -189,6 +211,10 @@ impl<'a> Reader<'a> {
         part.listed = constant.or_else(|| keywords.get("enum")?.as_array().cloned());
         self.read_children(keywords, resolver, &mut part);
         self.read_applicators(keywords, resolver, &mut part);
+        // Such as `contains`, which says nothing of fields, and still has an extent.
+        for other in self.draft.subresources_of(schema) {
+            self.part(other, resolver);
+        }
         part
     }
 
@@ -239,15 +265,18 @@ impl<'a> Reader<'a> {
             .map(|branches| self.list(Some(branches), resolver))
             .collect();
         let mut single = |name: &str| keywords.get(name).map(|schema| self.part(schema, resolver));
+        part.negated = single("not");
         part.conditional = single("if").map(|test| Conditional {
             test,
             then: single("then"),
             otherwise: single("else"),
         });
-        let dependents = keywords.get("dependentSchemas").or(keywords.get("dependencies"));
-        part.dependents = self
-            .named(dependents, resolver)
+        let dynamic = keywords.get("$dynamicRef").or(keywords.get("$recursiveRef"));
+        part.dynamic_reference =
+            dynamic.and_then(|it| Some(it.as_str()?.split_once('#')?.1.to_owned()));
+        part.dependents = ["dependentSchemas", "dependencies"]
             .into_iter()
+            .flat_map(|keyword| self.named(keywords.get(keyword), resolver))
             .map(|(name, id)| (name.to_owned(), id))
             .collect();
         part.has_applicators = !part.always.is_empty()

@@ -130,13 +130,9 @@ pub(super) fn predicate(failure: &ValidationError<'_>) -> (&'static str, String)
         Kind::MaxLength { limit } => {
             ("max_length", format!("must have at most {}", counted(limit, "character")))
         }
-        Kind::Pattern { pattern } => {
-            ("pattern", format!("must match the pattern {}", quoted(pattern)))
-        }
-        Kind::BacktrackLimitExceeded { .. } => (
-            "pattern",
-            "takes more steps to match against its pattern than the limit permits".into(),
-        ),
+        Kind::Pattern { pattern } => ("pattern", must_match(pattern)),
+        // `pattern` is the one keyword of our own.
+        Kind::Custom { message, .. } => ("pattern", message.clone()),
         Kind::Format { format } => ("format", format!("must be a valid {}", quoted(format))),
         Kind::MinItems { limit } => {
             ("min_items", format!("must have at least {}", counted(limit, "item")))
@@ -189,6 +185,10 @@ pub(super) fn predicate(failure: &ValidationError<'_>) -> (&'static str, String)
         }
         _ => ("invalid", "is not valid here".into()),
     }
+}
+
+pub(super) fn must_match(pattern: &str) -> String {
+    format!("must match the pattern {}", quoted(pattern))
 }
 
 /// What each alternative would need, as long as that makes a short sentence.

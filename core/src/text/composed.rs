@@ -8,7 +8,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use super::is_ascii;
 
 /// Characters that NFC neither changes, reorders nor joins to the one before.
-const SETTLED: [RangeInclusive<usize>; 14] = [
+const SETTLED: [RangeInclusive<usize>; 15] = [
     0x0000..=0x02ff,   // Latin
     0x0388..=0x0482,   // Greek and Cyrillic
     0x048a..=0x058f,   // Cyrillic and Armenian
@@ -20,7 +20,8 @@ const SETTLED: [RangeInclusive<usize>; 14] = [
     0x2600..=0x27bf,   // Symbols
     0x3000..=0x3029,   // CJK punctuation
     0x3030..=0x3098,   // Hiragana
-    0x309b..=0xd7a3,   // Katakana, Han and Hangul syllables
+    0x309b..=0x9fff,   // Katakana and Han
+    0xac00..=0xd7a3,   // Hangul syllables
     0xfe30..=0xffef,   // Full-width forms
     0x1f000..=0x1faff, // Emoji
 ];

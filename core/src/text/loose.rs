@@ -79,7 +79,9 @@ pub(crate) fn with_loose<T>(text: &str, read: impl FnOnce(&[u8]) -> T) -> T {
     let mut buffer = [0; 32];
     match buffer.get_mut(..text.len()) {
         Some(word) if all_bytes(text, |byte| byte.is_ascii_graphic()) => {
-            word.iter_mut().zip(text.bytes()).for_each(|(to, byte)| *to = byte.to_ascii_lowercase());
+            word.iter_mut()
+                .zip(text.bytes())
+                .for_each(|(to, byte)| *to = byte.to_ascii_lowercase());
             read(word)
         }
         _ => read(loose(text).as_bytes()),

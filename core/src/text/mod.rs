@@ -7,8 +7,8 @@ mod shown;
 
 pub(crate) use composed::nfc;
 pub(crate) use loose::{fold, loose, loosely_equal, unmask, with_loose};
-pub(crate) use scan::{all_bytes, same_bytes};
 pub use scan::is_ascii;
+pub(crate) use scan::{all_bytes, same_bytes};
 pub(crate) use shown::{and_more, listed, quoted};
 pub use shown::{clipped, suggestion, visible, visible_json, visible_lines};
 

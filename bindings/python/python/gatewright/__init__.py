@@ -19,6 +19,7 @@ __all__ = [
     "ToolError",
     "Verdict",
     "__version__",
+    "advise",
     "calling",
     "canonicalize",
     "current_execution",
@@ -30,6 +31,7 @@ __all__ = [
 # than a policy does.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gatewright._advice import advise
     from gatewright._asynchronous import AsyncGatewright
     from gatewright._blocking import Gatewright
     from gatewright._execution import RunningExecution, current_execution
@@ -44,6 +46,7 @@ else:
         "GatingPendingEntry": "types",
         "Outcome": "types",
         "RunningExecution": "_execution",
+        "advise": "_advice",
         "calling": "_guard",
         "current_execution": "_execution",
         "verify_grant": "_grant",

@@ -13,6 +13,16 @@ from gatewright._record import Operation, Record
 T_co = TypeVar("T_co", covariant=True)
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Advice(Record):
+    """What to tell a model about its call."""
+
+    text: str
+    """The whole answer: the result, or what happened and what to do next."""
+    edit_notice: str | None = None
+    """The first line of `text`, if an approver changed the arguments."""
+
+
 ApproverBinding = Literal["principal", "held"]
 """How a person was entitled to decide."""
 
@@ -1248,6 +1258,7 @@ Finding = Literal["succeeded", "failed"]
 
 
 class _Pure:
+    advise: Operation[Advice] = Operation("advise", "outcome", Advice)
     verify_grant: Operation[GrantClaims] = Operation("verify_grant", "grant key tool args execution_id fingerprint", GrantClaims)
     lint_text: Operation[list[Diagnostic]] = Operation("lint_text", "text format tools", Diagnostic)
     policy_schema: Operation[Any] = Operation("policy_schema", "")

@@ -5,17 +5,18 @@ import { join } from "node:path";
 /** The package's version, which the build supplies. */
 declare const VERSION: string;
 
+export function resolveFrom(file: string, name: string): string {
+  // Looked up as it runs, or a bundler would resolve the path as it builds.
+  return Reflect.get(modules, "createRequire")(file).resolve(name);
+}
+
 /**
  * The folder of the binaries in the copy of this package that the running program could import.
  * It throws if there is none of this version. The working directory is never searched, since it
  * may be anyone's.
  */
 export function installedFolder(): string {
-  // Looked up as it runs, or a bundler would resolve the path as it builds.
-  const createRequire = Reflect.get(modules, "createRequire");
-  const manifest = createRequire(realpathSync(process.argv[1] as string)).resolve(
-    "gatewright/package.json",
-  );
+  const manifest = resolveFrom(realpathSync(process.argv[1] as string), "gatewright/package.json");
   if (JSON.parse(readFileSync(manifest, "utf8")).version !== VERSION) {
     throw new Error("another version is installed");
   }

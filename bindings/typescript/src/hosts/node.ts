@@ -1,11 +1,12 @@
 /** The two hosts in Node, Bun and Deno. */
 
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Host, Native } from "../backend.js";
 import { describe, fromNative, GatewrightError, misuse } from "../errors.js";
 import type { Location } from "../types.js";
+import { resolveFrom } from "./installed.js";
 import { wasmHost } from "./wasm.js";
 
 type Addon = Native & Pick<Host, "readPolicyFile">;
@@ -13,12 +14,19 @@ type Addon = Native & Pick<Host, "readPolicyFile">;
 /** Above the limit for a policy, which Rust enforces. This only spares reading a huge file. */
 const LARGEST_FILE_BYTES = 256 << 20;
 
-/** The addon in a folder, unless there is none that loads on this machine. */
+/** A build from source holds its own addon. A release has a package for each platform. */
+function addonFile(folder: string): string {
+  const platform = `${process.platform}-${process.arch}`;
+  const own = join(folder, `gatewright.${platform}.node`);
+  return existsSync(own) ? own : resolveFrom(own, `gatewright-${platform}`);
+}
+
+/** The addon for a folder, unless there is none that loads on this machine. */
 export function addonHost(folder: () => string): Host | undefined {
   const loaded = { exports: {} };
   try {
     // Not `require`, which a bundler would try to follow.
-    process.dlopen(loaded, join(folder(), `gatewright.${process.platform}-${process.arch}.node`));
+    process.dlopen(loaded, addonFile(folder()));
   } catch {
     return undefined;
   }

@@ -12,9 +12,9 @@ use super::source::{Data, Node, Word};
 use super::{Diagnostic, DiagnosticCode as Code, Severity};
 use std::sync::Arc;
 
+use crate::limits::MAX_DIAGNOSTICS;
 use crate::schema::InputSchema;
 use crate::text::NameMap;
-use crate::limits::MAX_DIAGNOSTICS;
 use crate::text::{quoted, suggestion};
 
 /// A JSON Schema, for editors.

@@ -82,6 +82,10 @@ impl<'a> Parser<'a> {
         } else {
             ""
         };
+        // The parser looks ahead, and so can meet its own limit before we meet ours.
+        if error.info() == "recursion limit exceeded" {
+            return too_deep(spot);
+        }
         malformed("YAML", spot, &format!("{}{remedy}", error.info()))
     }
 
