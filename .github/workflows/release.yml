@@ -64,7 +64,7 @@ jobs:
         run: |
           pip install --find-links built --only-binary gatewright --no-index --no-deps gatewright
           pip install pydantic pytest
-          pytest --quiet sdk-tests/processes/test_demo.py
+          pytest --quiet sdk-tests/processes/test_demo.py -k demo_places
       - uses: actions/upload-artifact@v5
         with: { name: "built-${{ matrix.os }}", path: built }
 

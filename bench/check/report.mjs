@@ -1,11 +1,13 @@
 // Times `check` beside its peers in Node, Python and Chromium, and prints each ratio with its
-// spread. It fails if a goal is missed.
+// spread. It fails if a goal is missed. A whole run also draws docs/speed.svg.
 //
 //   node bench/check/report.mjs [a pattern for inputs] [a pattern for hosts]
 
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
+import { chart } from "./chart.mjs";
 import { figure, median, quantile } from "./rounds.mjs";
 
 const HOSTS = {
@@ -82,4 +84,5 @@ for (const [title, group] of Map.groupBy(rows, ({ way, peer }) => `${way} agains
     line(`  ${input}`, ourTime, theirTime, ratio, `${low}–${high}`, verdict);
   }
 }
+if (!inputs && !hosts) writeFileSync(join(import.meta.dirname, "../../docs/speed.svg"), chart(rows));
 if (rows.some(({ ratio, goal }) => ratio < goal)) process.exitCode = 1;

@@ -183,6 +183,7 @@ test.each(["stateless", "reject"])("an upstream over HTTP (older protocol: %s)",
   });
   site.approve(held);
   expect((await agent.status(held)).status).toBe("approved");
+  expect((await agent.call("pay", { amount: 5 })).status).toBe("approved");
   start(port);
   await agent.until(held, "succeeded");
 });

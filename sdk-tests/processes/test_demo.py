@@ -1,5 +1,6 @@
 """The README's example and the demo: a Python agent and a Node approver, on the default store."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -40,11 +41,29 @@ def test_the_readme_prints_what_its_comments_say(project):
     for language, name in {
         "yaml": "policy.yaml",
         "python": "agent.py",
-        "js": "approver.mjs",
+        "ts": "approver.mjs",
     }.items():
         (project / name).write_text(blocks[language])
-    promised = re.findall("  # (.*)", blocks["python"]), re.findall(" // (.*)", blocks["js"])
+    promised = re.findall("  # (.*)", blocks["python"]), re.findall(" // (.*)", blocks["ts"])
     assert converse(project) == promised
+
+
+@pytest.mark.parametrize("agent", ["python agent.py", "node agent.mts"])
+def test_getting_started(project, agent):
+    page = (ROOT / "docs" / "getting-started.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"```(\w+)\n(.*?)```", page, re.S)
+    for language, name in {"yaml": "policy.yaml", "python": "agent.py", "ts": "agent.mts"}.items():
+        (project / name).write_text(dict(blocks)[language])
+    session = "".join(text for language, text in blocks if language == "console")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    options = {"shell": True, "cwd": project, "text": True, "env": {**os.environ, "PATH": path}}
+    printed = ""
+    for command, promised in re.findall(r"\$ (.*)\n([^$]*)", session):
+        if " ID " in command:
+            command = command.replace("ID", printed.splitlines()[1].split()[0])
+        printed = subprocess.check_output(command.replace("python agent.py", agent), **options)
+        assert re.fullmatch(re.escape(promised).replace("…", ".*"), printed, re.S), printed
+    assert printed == "refunded 900\n"
 
 
 def test_the_demo_places_one_order(project):

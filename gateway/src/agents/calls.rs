@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use gatewright::Result;
 use gatewright::gating::{
-    Claimed, Complete, Executions, Origin, Outcome, Relay, Renew, Start, Status, StatusOf, Submit,
+    Claim, Claimed, Complete, Executions, Origin, Outcome, Relay, Renew, Start, Status, StatusOf, Submit,
     Supplied, Won,
 };
 use gatewright::text::visible;
@@ -139,7 +139,17 @@ impl Gateway {
             }),
             ..Submit::new(&tool, args, caller.agent)
         };
-        let claimed = self.context.store.execute(Start(submit)).await?;
+        let store = &self.context.store;
+        let claimed = if peer.is_some() {
+            store.execute(Start(submit)).await?
+        } else {
+            // A person's approval is not spent on an upstream that is away.
+            let outcome = store.execute(submit).await?;
+            if outcome.status != Status::Approved || outcome.pending_id.is_some() {
+                return Ok(outcome.into());
+            }
+            store.execute(Claim { execution_id: outcome.execution_id.into(), tool: None }).await?
+        };
         Ok(self.run(claimed, &tool, upstream.map(Arc::as_ref).zip(peer)).await)
     }
 
