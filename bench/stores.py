@@ -123,6 +123,7 @@ def compare(label: str, base: Work, ours: Work) -> None:
 
 def commits(site: Site) -> None:
     gw, commit = Gatewright(POLICY, **site.new_store()), site.bare_commit()
+    memory = Gatewright(POLICY, store="memory")
 
     def bare(times: int) -> Work:
         return lambda: [commit() for _ in range(times)]
@@ -130,8 +131,18 @@ def commits(site: Site) -> None:
     def allowed(name: str) -> Work:
         return lambda: gw.run(name, args(), tool, agent="clerk")
 
+    def floor() -> None:
+        """What no store could beat: it encodes, indexes and locks nothing."""
+        held = memory.submit("pay", args(), agent="clerk")
+        commit()
+        memory.decide(str(held.pending_id), "approve", approver_id="ana")
+        commit()
+        memory.resume(held.execution_id, lambda given: (commit(), tool(given))[1])
+        commit()
+
     print(f"{site.name:<44}{'bare µs':>10}{'ours µs':>10}{'ratio':>8}")
     compare("  submit, approve, claim, complete (4)", bare(4), lambda: approval(gw))
+    compare("  the same in memory, and bare commits (4)", bare(4), floor)
     compare("  run an allowed write (2)", bare(2), allowed("note"))
     compare("  run an allowed read (2)", bare(2), allowed("lookup"))
 

@@ -36,8 +36,7 @@ jobs:
       fail-fast: false
       matrix:
         # The oldest Linux that is offered, since the addon needs the glibc that it was built with.
-        os:
-          [ubuntu-22.04, ubuntu-22.04-arm, macos-15-intel, macos-15, windows-2025, windows-11-arm]
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15-intel, macos-15, windows-2025, windows-11-arm]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5

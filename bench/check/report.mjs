@@ -84,5 +84,6 @@ for (const [title, group] of Map.groupBy(rows, ({ way, peer }) => `${way} agains
     line(`  ${input}`, ourTime, theirTime, ratio, `${low}–${high}`, verdict);
   }
 }
-if (!inputs && !hosts) writeFileSync(join(import.meta.dirname, "../../docs/speed.svg"), chart(rows));
+if (!inputs && !hosts)
+  writeFileSync(join(import.meta.dirname, "../../docs/speed.svg"), chart(rows));
 if (rows.some(({ ratio, goal }) => ratio < goal)) process.exitCode = 1;

@@ -105,16 +105,22 @@ def policies() -> Iterator[Probe]:
     yield Probe("aliases that add 20 MiB", aliases(6), [], LOADS)
     yield Probe("aliases that add 9^30 values", aliases(30), [], "32 MiB")
     yield Probe("an alias of itself", "x-a: &a [*a]", [], "invalid_policy")
-    yield Probe("a huge pattern", with_test({"args.a": {"matches": "(a{999}){999}"}}), [], "too much")
+    yield Probe(
+        "a huge pattern", with_test({"args.a": {"matches": "(a{999}){999}"}}), [], "too much"
+    )
     slow = with_test({"args.a": {"matches": "^(a+)+$"}})
-    yield call("a rule's pattern that would backtrack", "no rule", slow, args={"a": "a" * MIB + "b"})
+    yield call(
+        "a rule's pattern that would backtrack", "no rule", slow, args={"a": "a" * MIB + "b"}
+    )
     among = with_test({"args.a": {"every": {"in": {"ref": "args.b"}}}})
     for size, words in ((1500, RUNS), (500_000, "limit")):
         lists = {"a": list(range(size)), "b": list(range(size))}
         yield call(f"{size} values among as many", words, among, args=lists)
     under = with_test({"args.a": {"path_under": {"ref": "args.b"}}})
     for size, words in ((1000, RUNS), (500_000, "limit")):
-        yield call(f"a ref to {size} directories", words, under, args={"a": "/a", "b": ["/a"] * size})
+        yield call(
+            f"a ref to {size} directories", words, under, args={"a": "/a", "b": ["/a"] * size}
+        )
     shell = with_test({"args.a": {"command": "ls"}})
     yield call("a million commands", RUNS, shell, args={"a": "ls;" * MIB})
     yield call("a million subshells", "no rule", shell, args={"a": "$(" * MIB})
@@ -150,9 +156,13 @@ def schemas() -> Iterator[Probe]:
     backtracks = {"pattern": "^(?=a)(a|aa)+\\1$"}
     yield call("a pattern that backtracks", RUNS, with_schema(backtracks), args="a" * 20)
     yield call("the same, without end", "limit", with_schema(backtracks), args="a" * 99 + "b")
-    yield call("the same, under not", "limit", with_schema({"not": backtracks}), args="a" * 99 + "b")
+    yield call(
+        "the same, under not", "limit", with_schema({"not": backtracks}), args="a" * 99 + "b"
+    )
     many = [f"{'a' * 99}b{n}" for n in range(10_000)]
-    yield call("the same, 10,000 times", "limit", with_schema({"not": {"contains": backtracks}}), args=many)
+    yield call(
+        "the same, 10,000 times", "limit", with_schema({"not": {"contains": backtracks}}), args=many
+    )
     yield call("a million wrong items", "text", with_schema(deep(1)), args=[0] * MIB)
     unique = with_schema({"uniqueItems": True})
     yield call("200,000 unique items", RUNS, unique, args=[{"a": n} for n in range(200_000)])

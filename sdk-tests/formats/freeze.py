@@ -1,6 +1,6 @@
 """Fills the folder of a new format from its `policy.yaml`. A folder is never filled twice.
 
-    python sdk-tests/formats/freeze.py sdk-tests/formats/2
+python sdk-tests/formats/freeze.py sdk-tests/formats/2
 """
 
 import json

@@ -88,7 +88,9 @@ def build_tests() -> list[Test]:
     for built in map(json.loads, subprocess.check_output(build, cwd=COPY).splitlines()):
         if built.get("executable") and SUITES.fullmatch(built["target"]["name"]):
             program, folder = built["executable"], Path(built["manifest_path"]).parent
-            names = re.findall("(.*): test", subprocess.check_output([program, "--list"], text=True))
+            names = re.findall(
+                "(.*): test", subprocess.check_output([program, "--list"], text=True)
+            )
             tests += [survey([program, "--exact", name], folder) for name in names]
     return sorted(tests, key=lambda test: test.seconds)
 

@@ -7,8 +7,8 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import HERE, KEY
 
+from conftest import HERE, KEY
 from gatewright import Gatewright, Policy, canonicalize, fingerprint, verify_grant
 
 FORMATS = HERE.parent / "formats"

@@ -112,7 +112,12 @@ class LazyVerdict implements Verdict {
     LazyVerdict.prototype.constructor = Object;
   }
 
-  [Symbol.for("nodejs.util.inspect.custom")](): Verdict {
+  /** With this, it can be given wherever JSON data can. */
+  toJSON(): Verdict {
     return { ...this };
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): Verdict {
+    return this.toJSON();
   }
 }

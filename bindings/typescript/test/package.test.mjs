@@ -74,9 +74,13 @@ test("a release finds its addon in the platform's own package", async () => {
   writeFileSync(join(folder, "package.json"), "{}");
   const files = tarballs.split("\n").map((tarball) => `./${tarball}`);
   await output("npm", ["install", "--offline", "--no-audit", ...files], folder);
-  expect(readdirSync(join(folder, "node_modules/gatewright/bindings/typescript/dist"))).not.toContain(name);
+  expect(
+    readdirSync(join(folder, "node_modules/gatewright/bindings/typescript/dist")),
+  ).not.toContain(name);
   expect(await runIn(folder, "job.mjs", esm("gatewright"))).toBe("addon 500");
-  expect(await output("npx", ["--offline", "gatewright", "--version"], folder)).toMatch(/^gatewright /);
+  expect(await output("npx", ["--offline", "gatewright", "--version"], folder)).toMatch(
+    /^gatewright /,
+  );
 });
 
 test("a missing build is explained", async () => {

@@ -27,6 +27,7 @@ describe.for(backends)("Policy on %s", ([, { Policy, fingerprint }]) => {
     assert.deepEqual(Object.freeze(verdict()).args, plain.args);
     expect(verdict()).toStrictEqual(plain);
     expect(JSON.stringify(verdict())).toBe(JSON.stringify(plain));
+    expect(fingerprint(verdict())).toBe(fingerprint(plain));
     expect(inspect(verdict())).toBe(inspect(plain));
     expect(() => Object.assign(verdict(), { args: 1 })).toThrow(TypeError);
   });

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use gatewright::Result;
 use gatewright::gating::{
-    Claim, Claimed, Complete, Executions, Origin, Outcome, Relay, Renew, Start, Status, StatusOf, Submit,
-    Supplied, Won,
+    Claim, Claimed, Complete, Executions, Origin, Outcome, Relay, Renew, Start, Status, StatusOf,
+    Submit, Supplied, Won,
 };
 use gatewright::text::visible;
 use rmcp::{Peer, RoleClient};
