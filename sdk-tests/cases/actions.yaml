@@ -153,3 +153,10 @@ cases:
       - set_enabled: { enabled: false }
       - { evaluate: { <<: *risky, risk_tier: r0 }, answer: &off { outcome: safe_draft, fallback_reason: gateway_disabled } }
       - { decide: *approve, answer: *off }
+
+  - name: a conflict is the reason for a draft only if the action was approved
+    steps:
+      - { evaluate: { action: send, actor_id: bot, risk_tier: r3, entity: acme, topic: terms }, as: action }
+      - set_conflict: { entity: acme, topic: terms }
+      - decide: { pending_id: $action.pending_id, approver_id: ana, decision: reject }
+        answer: { fallback_reason: null, settlement: { code: { $not: memory_conflict } } }

@@ -164,3 +164,13 @@ cases:
       - { open_gate: { run_id: r, step: pick }, as: step }
       - decide: { pending_id: $step.pending_id, approver_id: ana, decision: left }
       - { decide: { pending_id: $step.pending_id, approver_id: raj, decision: right }, answer: { votes_needed: 1 } }
+
+  - name: whoever holds the owner's id through a group is a party, and nobody else is
+    policy: |
+      agents: { bot: { owner: team } }
+      approvers: { team: { groups: [Platform] } }
+      rules: [{ effect: require_approval }]
+    steps:
+      - { submit: { tool: t, args: {}, agent: bot }, as: call }
+      - { decide: { <<: *approve, approver_id: ana, groups: [platform] }, error: self_approval_forbidden }
+      - { decide: { <<: *approve, approver_id: ana, groups: [finance] }, answer: { outcome: approved } }

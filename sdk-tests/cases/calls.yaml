@@ -369,3 +369,13 @@ cases:
       - decide: { pending_id: $first.pending_id, approver_id: ana, decision: approve }
       - { resume: { execution_id: $first.execution_id, does: { raises: { message: timed out } } }, ran: [{}], answer: { status: unknown } }
       - { submit: { <<: *twin, idempotency_key: two }, answer: { status: unknown } }
+
+  - name: a message can name who calls what for whom, and a held call stays risky when it runs
+    policy: |
+      rules: [{ effect: require_approval, gate: { message: "{{ agent }} {{ tool }} {{ on_behalf_of }}" } }]
+    steps:
+      - { submit: { tool: pay, args: {}, agent: bot, on_behalf_of: lee }, as: call }
+      - { pending: {}, answer: [{ message: bot pay lee }] }
+      - decide: { pending_id: $call.pending_id, approver_id: ana, decision: approve }
+      - claim: { execution_id: $call.execution_id }
+      - { audit: { limit: 1 }, answer: { entries: [{ event_type: call_claimed, risk_tier: r3 }] } }
