@@ -144,6 +144,7 @@ pub fn check<T>(policy: Handle, mut tape: Tape<'_>, deliver: impl FnOnce(&str) -
 
         let decided = held.policy(policy)?.check(&call, args);
         verdict::write(&decided, payload.last_built(), verdict);
+        payload.recycle(decided.arguments.map_or_default(|arguments| arguments.text));
         let delivered = deliver(verdict);
         verdict.clear();
         verdict.shrink_to(KEPT_BYTES);

@@ -133,6 +133,13 @@ impl Builder {
         &self.document
     }
 
+    /// Takes back a document's canonical text, to write the next one's in its place.
+    #[inline]
+    pub fn recycle(&mut self, mut text: String) {
+        text.clear();
+        self.document.spare = text;
+    }
+
     #[inline]
     fn reset(&mut self, limits: Limits) {
         if self.least_bytes > Self::KEPT_BYTES / 8 && self.held_bytes() > Self::KEPT_BYTES {
@@ -150,7 +157,7 @@ impl Builder {
 
     fn held_bytes(&self) -> usize {
         let slots = self.document.slots.capacity() + self.pending.capacity();
-        slots * size_of::<Slot>() + self.document.text.capacity()
+        slots * size_of::<Slot>() + self.document.text.capacity() + self.document.spare.capacity()
     }
 
     pub(super) fn limits(&self) -> Limits {
@@ -159,7 +166,7 @@ impl Builder {
 
     #[inline]
     fn count(&mut self, bytes: usize) -> Result<(), Halt> {
-        self.least_bytes = self.least_bytes.saturating_add(bytes);
+        self.least_bytes = self.least_bytes + bytes;
         // Every value is counted with a comma, which the root does not have.
         if self.least_bytes > self.limits.bytes + 1 { Err(Halt::TooLarge) } else { Ok(()) }
     }
@@ -291,7 +298,7 @@ impl Builder {
     pub fn close(&mut self) -> Result<(), Halt> {
         let frame = self.frames.pop().ok_or_else(unbalanced)?;
         let children = &mut self.pending[frame.first_child..];
-        let Document { slots, text } = &mut self.document;
+        let Document { slots, text, .. } = &mut self.document;
         let span = Span::new(slots.len(), children.len());
         let mut has_duplicates = false;
         if !frame.is_object || self.placer.place(children, text, slots).is_none() {

@@ -64,12 +64,14 @@ pub struct Document {
     /// The root, then the children of each list and object, side by side.
     pub(super) slots: Vec<Slot>,
     pub(super) text: String,
+    /// An empty buffer for the canonical text.
+    pub(super) spare: String,
 }
 
 impl Default for Document {
     /// `null`.
     fn default() -> Self {
-        Self { slots: vec![Slot::default()], text: String::new() }
+        Self { slots: vec![Slot::default()], text: String::new(), spare: String::new() }
     }
 }
 
@@ -77,7 +79,7 @@ impl Document {
     /// `{}`.
     pub fn empty_object() -> Self {
         let root = Slot { key: Span::default(), content: Content::Object(Span::default()) };
-        Self { slots: vec![root], text: String::new() }
+        Self { slots: vec![root], ..Self::default() }
     }
 
     /// The whole value.

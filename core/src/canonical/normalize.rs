@@ -60,7 +60,7 @@ impl Normalizer<'_> {
             }
             self.value(index);
         }
-        let Document { slots, text } = &mut *self.document;
+        let Document { slots, text, .. } = &mut *self.document;
         if keys_changed && sort_members(&mut slots[children.range()], text) {
             self.document.mark_duplicates(children, 0);
             self.has_duplicates = true;

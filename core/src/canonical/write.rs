@@ -65,10 +65,10 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// Without its quotes.
     #[inline(always)]
     fn text(&mut self, span: Span) {
         let start = span.start();
-        self.out.push('"');
         if self.may_escape {
             write_escaped(self.document.text_at(span), &mut self.out);
         } else if span.len() <= STRIDE
@@ -81,7 +81,6 @@ impl Writer<'_> {
         } else {
             self.out.push_str(self.document.text_at(span));
         }
-        self.out.push('"');
     }
 
     #[inline(always)]
@@ -91,7 +90,11 @@ impl Writer<'_> {
             Content::Bool(true) => self.out.push_str("true"),
             Content::Bool(false) => self.out.push_str("false"),
             Content::Number(number) => number.write(&mut self.out),
-            Content::Text(span) => self.text(span),
+            Content::Text(span) => {
+                self.out.push('"');
+                self.text(span);
+                self.out.push('"');
+            }
             Content::List(span) => self.children::<false>(span),
             Content::Object(span) => self.children::<true>(span),
         }
@@ -100,12 +103,15 @@ impl Writer<'_> {
     fn children<const KEYED: bool>(&mut self, span: Span) {
         self.out.push(if KEYED { '{' } else { '[' });
         for (index, child) in self.document.slots[span.range()].iter().enumerate() {
-            if index > 0 {
-                self.out.push(',');
+            match (index, KEYED) {
+                (0, false) => {}
+                (0, true) => self.out.push('"'),
+                (_, false) => self.out.push(','),
+                (_, true) => self.out.push_str(",\""),
             }
             if KEYED {
                 self.text(child.key);
-                self.out.push(':');
+                self.out.push_str("\":");
             }
             self.value(child);
         }
@@ -116,11 +122,14 @@ impl Writer<'_> {
 impl Document {
     /// The canonical text.
     pub fn to_text(&self) -> String {
-        let mut writer = Writer {
-            document: self,
-            may_escape: !all_bytes(&self.text, |byte| !needs_escape(byte)),
-            out: String::with_capacity(self.text.len() * 9 / 8 + self.slots.len() * 12 + STRIDE),
-        };
+        self.write_into(String::new())
+    }
+
+    #[inline]
+    fn write_into(&self, mut out: String) -> String {
+        out.reserve(self.text.len() * 9 / 8 + self.slots.len() * 12 + STRIDE);
+        let may_escape = !all_bytes(&self.text, |byte| !needs_escape(byte));
+        let mut writer = Writer { document: self, may_escape, out };
         writer.value(&self.slots[0]);
         writer.out
     }
@@ -128,12 +137,23 @@ impl Document {
     /// The canonical text, if it is within the limit for arguments. Escapes and digits can take
     /// it past the size that the builder counted.
     pub(crate) fn to_limited_text(&self) -> Sent<String> {
-        let text = self.to_text();
-        if text.len() > Limits::ARGUMENTS.bytes {
-            return Err(Halt::TooLarge.to_errors(Limits::ARGUMENTS));
-        }
-        Ok(text)
+        limited(self.to_text())
     }
+
+    /// The same, in the buffer that [`Builder::recycle`](super::Builder::recycle) was given.
+    #[inline]
+    pub(crate) fn take_limited_text(&mut self) -> Sent<String> {
+        let spare = std::mem::take(&mut self.spare);
+        limited(self.write_into(spare))
+    }
+}
+
+#[inline]
+fn limited(text: String) -> Sent<String> {
+    if text.len() > Limits::ARGUMENTS.bytes {
+        return Err(Halt::TooLarge.to_errors(Limits::ARGUMENTS));
+    }
+    Ok(text)
 }
 
 impl View<'_> {

@@ -106,14 +106,14 @@ impl Transaction<'_> {
             .policy
             .rule_on(&call.header(context_tree.as_ref()), sent.as_mut().map_err(std::mem::take));
         let decision = if lacks_tool { Err(Denial::unknown_tool(&call.tool)) } else { decision };
-        let tree = sent.ok();
+        let mut tree = sent.ok();
         // Even in observe mode, a switch holds, and a value with no exact form cannot run.
         let observes = self.is_observing()
             && !lacks_tool
             && call.tool.len() <= MAX_NAME_BYTES
             && self.switched_off(&call).is_none();
         let arguments =
-            arguments.or_else(|| Arguments::of(tree.as_ref().filter(|_| observes)?).ok());
+            arguments.or_else(|| Arguments::of(tree.as_mut().filter(|_| observes)?).ok());
         let (args, fingerprint) = arguments
             .map(|Arguments { text, fingerprint }| (Json::from_canonical(text), fingerprint))
             .unzip();

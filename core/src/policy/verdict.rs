@@ -9,7 +9,7 @@ use super::{Effect, Gate, Rule, Tool};
 use crate::canonical::{Digest, Document, InputError, Sent};
 use crate::keyword::keywords;
 use crate::limits::MAX_NAME_BYTES;
-use crate::text::quoted;
+use crate::text::{quoted, quoted_between};
 
 /// A tool call, but for its arguments.
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,8 +30,8 @@ pub struct Arguments {
 
 impl Arguments {
     #[inline]
-    pub(crate) fn of(args: &Document) -> Sent<Self> {
-        args.to_limited_text().map(|text| Self { fingerprint: Digest::of(&text), text })
+    pub(crate) fn of(args: &mut Document) -> Sent<Self> {
+        args.take_limited_text().map(|text| Self { fingerprint: Digest::of(&text), text })
     }
 }
 
@@ -109,9 +109,7 @@ impl Denial {
     /// The same for a tool that does not exist as for one that is out of reach.
     pub(crate) fn unknown_tool(name: &str) -> Self {
         let message = match name.len() {
-            ..=MAX_NAME_BYTES => {
-                ["no tool ", &quoted(name), " is available to this agent"].concat()
-            }
+            ..=MAX_NAME_BYTES => quoted_between("no tool ", name, " is available to this agent"),
             _ => format!("the tool's name is longer than the limit of {MAX_NAME_BYTES} bytes"),
         };
         Self::new(Check::Tool, DenialCode::UnknownTool, message)

@@ -35,7 +35,7 @@ pub(crate) struct InputSchema {
     source: serde_json::Value,
     validator: OnceLock<Result<Validator<Canonical>, SchemaFault>>,
     shape: OnceLock<Shape>,
-    /// How deep arguments may be, where long chains of references make that less than usual.
+    /// How deep arguments may be. `None` if it has no reference or pattern that could be costly.
     max_depth: Option<usize>,
 }
 
@@ -52,7 +52,7 @@ impl InputSchema {
         if compile::may_not_compile(schema.json.as_str()) {
             schema.validator().map_err(|fault| vec![fault.clone()])?;
             let chain = extent::longest_chain(schema.shape()).map_err(|fault| vec![fault])?;
-            schema.max_depth = MAX_SCHEMA_DEPTH.checked_div(chain).filter(|it| *it < MAX_DEPTH);
+            schema.max_depth = MAX_SCHEMA_DEPTH.checked_div(chain);
         }
         Ok(schema)
     }
@@ -72,7 +72,10 @@ impl InputSchema {
     /// Coerces `args` where the schema leaves no doubt, and refuses them if they are still invalid.
     #[inline]
     pub(crate) fn conform(&self, args: &mut Document, allow_unknown_fields: bool) -> Sent<()> {
-        if let Some(most) = self.max_depth.filter(|most| args.root().depth() > *most) {
+        let Some(most) = self.max_depth else {
+            return self.validate_and_coerce(args, allow_unknown_fields);
+        };
+        if most < MAX_DEPTH && args.root().depth() > most {
             let predicate = format!("is nested beyond the limit of {most} levels for this schema");
             return Err(whole("too_deep", &predicate));
         }

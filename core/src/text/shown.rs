@@ -61,10 +61,17 @@ pub fn clipped(text: &str, chars: usize) -> String {
 
 /// Someone else's text inside a message: shortened, visible and in backticks.
 pub(crate) fn quoted(text: &str) -> String {
-    if text.len() <= QUOTED_CHARS && all_bytes(text, |byte| matches!(byte, b' '..=b'~')) {
-        return ["`", text, "`"].concat();
-    }
-    format!("`{}`", visible(&clipped(text, QUOTED_CHARS)))
+    quoted_between("", text, "")
+}
+
+/// A whole message around [`quoted`] text, made in one allocation since every denial has one.
+#[inline]
+pub(crate) fn quoted_between(before: &str, text: &str, after: &str) -> String {
+    let is_plain = text.len() <= QUOTED_CHARS && all_bytes(text, |it| matches!(it, b' '..=b'~'));
+    let shown = if is_plain { text } else { &*visible(&clipped(text, QUOTED_CHARS)).into_owned() };
+    let mut message = String::with_capacity(before.len() + shown.len() + after.len() + 2);
+    message.extend([before, "`", shown, "`", after]);
+    message
 }
 
 /// Alternatives for a message, such as "`a`, `b` or `c`".

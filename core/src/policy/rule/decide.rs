@@ -6,7 +6,7 @@ use super::{Caller, Effect, Rule, Rules, Shortlist};
 use crate::canonical::View;
 use crate::policy::condition::{Doubt, Facts, Path, Truth};
 use crate::policy::verdict::{Denial, Permit};
-use crate::text::quoted;
+use crate::text::{quoted, quoted_between};
 
 #[derive(Clone, Copy)]
 struct Unsure<'p> {
@@ -34,7 +34,7 @@ impl Rule {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply(&self, effect: Effect, unsure: Option<Unsure<'_>>) -> Result<Permit<'_>, Denial> {
         let (message, is_sure) = (self.message(unsure), unsure.is_none());
         match effect {
@@ -43,7 +43,7 @@ impl Rule {
                 Ok(Permit { rule: self, gate: self.gate.as_deref(), message, is_sure })
             }
             Effect::Deny => {
-                let unexplained = || ["rule ", &quoted(&self.id), " denies this call"].concat();
+                let unexplained = || quoted_between("rule ", &self.id, " denies this call");
                 Err(Denial::by_rules(Some(self), message.unwrap_or_else(unexplained)))
             }
         }
