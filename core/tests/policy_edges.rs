@@ -50,8 +50,8 @@ fn a_glob_has_marks_only_where_they_mean_something() {
 fn places_that_cannot_be_read_surely_are_unsure() {
     assert_truths("{path_under: /a}", TRUE, json!(["/a/50%41"]));
     let long = |length: usize| format!("https://{}.a.example", "x".repeat(length));
-    assert_truths("{url_host: '*.a.example'}", UNSURE, json!([long(300), "https://x..a.example"]));
-    let long_user = format!("https://{}@a.example", "x".repeat(2000));
+    assert_truths("{url_host: '*.a.example'}", UNSURE, json!([long(2000), "https://x..a.example"]));
+    let long_user = format!("https://{}@a.example", "x".repeat(5000));
     assert_truths("{url_host: a.example}", UNSURE, json!([long_user]));
     let addresses = json!(["x@a%2eexample", "x\u{2003}y@a.example", "x\ny <x@a.example>"]);
     assert_truths("{email_domain: a.example}", UNSURE, addresses);

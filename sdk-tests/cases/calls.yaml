@@ -316,6 +316,10 @@ cases:
       - submit: { tool: login, args: '{"config": {"password": "hunter2"}}', agent: bot, rationale: try hunter2 }
       - submit: { tool: login, args: { config: '{"password": "hunter2"}' }, agent: bot }
       - { pending: {}, answer: [{ args: "[secret]", rationale: "try [secret]" }, { args: { config: "[secret]" } }] }
+      - submit: { tool: login, args: { config: 4111, config.password: hunter2, config.user: root }, agent: bot }
+        as: flat
+      - gate: { pending_id: $flat.pending_id }
+        answer: { args: { config: "[secret]", config.password: "[secret]", config.user: root } }
       - submit: { tool: logn, args: { config: { password: hunter2 } }, agent: bot, rationale: try hunter2 }
       - submit: { tool: pay, args: { orders: [{ cards: { main: 1, hunter2: 2 } }] }, agent: bot, rationale: try hunter2 }
       - submit: { tool: pay, args: { orders: [{ cards: { hunter2: much } }] }, agent: bot }

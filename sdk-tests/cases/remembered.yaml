@@ -123,3 +123,11 @@ cases:
         error: unknown_pending_id
       - set_enabled: { enabled: false, person: raj }
       - { remembered: {}, answer: [] }
+
+  - name: the reason for revoking it repeats no secret
+    steps:
+      - { submit: *login, as: call }
+      - decide: *remember
+      - decide: { <<: *remember, approver_id: raj }
+      - revoke: { pending_id: $call.pending_id, reason: hunter2 leaked }
+      - { audit: { limit: 1 }, answer: { entries: [{ detail: { reason: "[secret] leaked" } }] } }

@@ -12,7 +12,7 @@ import pydantic
 import pytest
 
 from conftest import approved, refused
-from gatewright import Outcome, calling
+from gatewright import Gatewright, Outcome, Policy, calling
 
 
 class Speed(enum.Enum):
@@ -208,3 +208,24 @@ def test_what_cannot_be_a_tool_is_refused_at_once(gw):
             gw.guard(function)
     with refused("invalid_request"):
         gw.guard(asynchronous)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value"),
+    [
+        (datetime.timedelta, datetime.timedelta(hours=1, seconds=5.5)),
+        (datetime.timedelta, datetime.timedelta(days=-400)),
+        (datetime.timedelta, datetime.timedelta()),
+        (datetime.time, datetime.time(10)),
+        (pydantic.NaiveDatetime, datetime.datetime(2030, 1, 1)),
+    ],
+)
+def test_times_that_no_format_of_json_schema_takes(annotation, value):
+    gw = Gatewright(Policy.parse("rules: [{ effect: allow }]"), store="memory")
+
+    @gw.guard(agent="clerk")
+    def is_intact(when: annotation):
+        return when == value
+
+    assert is_intact(value).result is True
+    assert is_intact("soon").status == "denied"

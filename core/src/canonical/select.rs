@@ -9,8 +9,8 @@ use crate::text::{loosely_equal, quoted};
 #[derive(Clone, Copy, PartialEq)]
 enum Aim {
     Exactly,
-    /// Also to a look-alike key, and to text that stands where the path goes on. That is often an
-    /// object as JSON, with the field inside.
+    /// Also to a look-alike key, to a key that spells the path with its dots, and to text or a
+    /// number where the path goes on. That is often the field itself, or its object as JSON.
     Wherever,
 }
 
@@ -24,14 +24,21 @@ impl<'a> Value<'a> {
         let Some((name, rest)) = names.split_first() else { return visit(self) };
         let is_named = |key| key == name || (aim == Aim::Wherever && loosely_equal(key, name));
         match self.view() {
-            View::Object(members) => members
-                .filter(|member| is_named(member.key()))
-                .for_each(|member| member.follow(rest, aim, visit)),
+            View::Object(members) => members.for_each(|member| match member.key() {
+                key if is_named(key) => member.follow(rest, aim, visit),
+                key if aim == Aim::Wherever && key.contains('.') => {
+                    let parts = key.split('.');
+                    if parts.clone().zip(names).all(|(part, name)| loosely_equal(part, name)) {
+                        member.follow(names.get(parts.count()..).unwrap_or(&[]), aim, visit);
+                    }
+                }
+                _ => {}
+            }),
             list @ View::List(items) => match list.child(name) {
                 Some(item) => item.follow(rest, aim, visit),
                 None => items.for_each(|item| item.follow(names, aim, visit)),
             },
-            View::Text(_) if aim == Aim::Wherever => visit(self),
+            View::Text(_) | View::Number(_) if aim == Aim::Wherever => visit(self),
             _ => {}
         }
     }

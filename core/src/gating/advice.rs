@@ -71,7 +71,10 @@ impl Told {
                     "This call has not run. It is waiting for a person, as execution {id}.{link}"
                 )
             }
-            Status::Approved | Status::Running => {
+            Status::Approved => {
+                format!("This call is approved, as execution {id}, and has not run yet.")
+            }
+            Status::Running => {
                 format!("This call is already under way, as execution {id}. Do not send it again.")
             }
             Status::Rejected | Status::Expired => {

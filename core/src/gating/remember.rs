@@ -201,6 +201,12 @@ impl Transaction<'_> {
             let message = format!("no approval is remembered from gate {}", quoted(&pending_id));
             return Err(Error::new(ErrorCode::UnknownPendingId, message));
         };
+        let source = self.draft.get::<Execution>(precedent.execution_id.serial)?;
+        // Once the call is forgotten, nothing says what its secrets were.
+        let reason = match source {
+            Some(execution) => reason.map(|text| execution.scrubbed(text)),
+            None => reason.filter(|_| precedent.call.secret_fields().is_empty()),
+        };
         let detail = AuditDetail {
             deciding_principal: by.clone(),
             reason: reason.clone(),

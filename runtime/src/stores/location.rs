@@ -72,7 +72,10 @@ impl Address {
         if matches!(lowercase.as_str(), "memory" | ":memory:") {
             return Err(unavailable("the store in memory is named `memory`, exactly"));
         }
+        // As in `user:password@host/database`. A drive has a slash after its colon.
+        let login = name.split_once('@').and_then(|(before, _)| before.split_once(':'));
         let is_path = !name.is_empty()
+            && login.is_none_or(|(user, rest)| user.contains('/') || rest.starts_with(['/', '\\']))
             && !name.starts_with('~')
             && !["file:", "sqlite:", "postgres:", "postgresql:"]
                 .iter()

@@ -82,6 +82,7 @@ fn a_name_that_was_meant_as_something_else_makes_no_file() {
         "Memory",
         "sqlite:///a.db",
         "mysql://u:secret@db",
+        "u:secret@db/name",
         "host=db password=secret",
     ] {
         let Err(error) = open(name) else { panic!("`{name}` was opened") };

@@ -13,11 +13,14 @@ from typing import Any, get_type_hints
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
-from pydantic_core.core_schema import DecimalSchema
+from pydantic_core.core_schema import DatetimeSchema, DecimalSchema, TimedeltaSchema, TimeSchema
 
 from gatewright._errors import GatewrightError, ToolError
 from gatewright._host_values import exact_json
 from gatewright._native import canonicalize
+
+
+_TIME = r"\d\d:\d\d(:\d\d(\.\d+)?)?"
 
 
 class _ToolSchema(GenerateJsonSchema):
@@ -32,6 +35,19 @@ class _ToolSchema(GenerateJsonSchema):
                 {"type": "string", "pattern": r"^-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?$"},
             ]
         }
+
+    # JSON Schema's formats would refuse values of these three that Pydantic itself writes.
+
+    def timedelta_schema(self, schema: TimedeltaSchema) -> JsonSchemaValue:
+        return {"type": "string", "pattern": r"^-?P(\d+[YMWD])*(T(\d+(\.\d+)?[HMS])+)?$"}
+
+    def time_schema(self, schema: TimeSchema) -> JsonSchemaValue:
+        return {"type": "string", "pattern": rf"^{_TIME}(Z|[+-]\d\d:\d\d)?$"}
+
+    def datetime_schema(self, schema: DatetimeSchema) -> JsonSchemaValue:
+        if schema.get("tz_constraint") != "naive":
+            return super().datetime_schema(schema)
+        return {"type": "string", "pattern": rf"^\d{{4}}-\d\d-\d\dT{_TIME}$"}
 
 
 class Signature:
