@@ -19,22 +19,26 @@ function contentSecurityPolicy(script) {
 const oneFile = {
   name: "one-file",
   enforce: "post",
-  generateBundle(_options, bundle) {
-    const take = (extension) => {
-      const name = Object.keys(bundle).find((name) => name.endsWith(extension));
-      const { code, source } = bundle[name];
-      delete bundle[name];
-      return code ?? source;
-    };
-    // An HTML parser acts on these sequences even inside a script's strings.
-    const script = take(".js").replace(/<(?=\/?script|!--)/gi, "\\x3c");
-    const styles = take(".css");
-    const policy = `<meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(script)}" />`;
-    const page = bundle["index.html"];
-    page.source = page.source
-      .replace("<title>", (title) => `${policy}\n    ${title}`)
-      .replace(/<link rel="stylesheet".*?>/, () => `<style>${styles}</style>`)
-      .replace(/<script type="module".*?>/, () => `<script type="module">${script}`);
+  // Last of all, since the list of licences is made from the script that this takes away.
+  generateBundle: {
+    order: "post",
+    handler(_options, bundle) {
+      const take = (extension) => {
+        const name = Object.keys(bundle).find((name) => name.endsWith(extension));
+        const { code, source } = bundle[name];
+        delete bundle[name];
+        return code ?? source;
+      };
+      // An HTML parser acts on these sequences even inside a script's strings.
+      const script = take(".js").replace(/<(?=\/?script|!--)/gi, "\\x3c");
+      const styles = take(".css");
+      const policy = `<meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(script)}" />`;
+      const page = bundle["index.html"];
+      page.source = page.source
+        .replace("<title>", (title) => `${policy}\n    ${title}`)
+        .replace(/<link rel="stylesheet".*?>/, () => `<style>${styles}</style>`)
+        .replace(/<script type="module".*?>/, () => `<script type="module">${script}`);
+    },
   },
 };
 

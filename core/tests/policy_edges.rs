@@ -119,3 +119,11 @@ fn approvers_that_nobody_could_be_are_warned_of() {
         assert_eq!(load(text).warnings().len(), 1, "{text}");
     }
 }
+
+#[test]
+fn reading_a_long_text_again_for_each_item_has_its_limit() {
+    let when = "{args.items: {every: {when: {args.text: {starts_with: x}}}}}";
+    let args = |items| json!({"items": vec![0; items], "text": "x".repeat(160_000)});
+    assert_eq!(truth(when, args(300)), TRUE);
+    assert_eq!(truth(when, args(500)), UNSURE);
+}
