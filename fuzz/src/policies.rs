@@ -35,7 +35,13 @@ pub fn policy_seeds() -> Vec<Vec<u8>> {
         (Format::Yaml, "x-a: &a {tool: [a*], effect: allow}\nrules: [{<<: *a, id: b}, *a]"),
         (
             Format::Json,
-            r#"{"tools":{"a":{"input":{"$ref":"\u0023"}}},"rules":[{"effect":"allow"}]}"#,
+            r#"{"tools":{"a":{"input":{"items":{"$ref":"\u0023"}}}},"rules":[{"effect":"allow"}]}"#,
+        ),
+        (Format::Yaml, include_str!("../../sdk-tests/formats/1/policy.yaml")),
+        (
+            Format::Yaml,
+            "tools: {a: {input: {$dynamicAnchor: n, anyOf: [{$ref: '#/$defs/b'}, {not: {$ref: '#/$defs/b'}}],
+             $defs: {b: {properties: {path: {pattern: '^(?!x)/'}, amount: {$dynamicRef: '#n'}}}}}}}\nrules: [{effect: allow}]",
         ),
         (Format::Toml, "[actions]\npay = 'r3'\n[[rules]]\neffect = 'deny'\nwhen.'args.a'.gt = 0x1"),
         (Format::Workflow, "steps:\n- id: a\n  trust: human_confirmed\n  gate: {choices: [x, y]}"),

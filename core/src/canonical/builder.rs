@@ -166,7 +166,7 @@ impl Builder {
 
     #[inline]
     fn count(&mut self, bytes: usize) -> Result<(), Halt> {
-        self.least_bytes = self.least_bytes + bytes;
+        self.least_bytes += bytes;
         // Every value is counted with a comma, which the root does not have.
         if self.least_bytes > self.limits.bytes + 1 { Err(Halt::TooLarge) } else { Ok(()) }
     }

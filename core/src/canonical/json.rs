@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::{Digest, Document, InputError, Limits, Sent};
+use super::{Builder, Digest, Document, InputError, Limits, Sent};
 use crate::{Error, ErrorCode};
 
 /// Any JSON value, held as its canonical text. Clones share the text.
@@ -18,6 +18,23 @@ use crate::{Error, ErrorCode};
 )]
 pub struct Json(Arc<str>);
 
+/// Buffers that serve for one record after another.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    text: Vec<u8>,
+    builder: Builder,
+}
+
+impl Scratch {
+    pub(crate) fn json_of(&mut self, record: &impl Serialize) -> crate::Result<Json> {
+        self.text.clear();
+        serde_json::to_writer(&mut self.text, record).map_err(Error::internal)?;
+        let document = (self.builder.build(Limits::ENVELOPE, |builder| builder.json(&self.text)))
+            .map_err(|errors| Error::from_input_errors(ErrorCode::Internal, errors))?;
+        Ok(Json::from(&*document))
+    }
+}
+
 impl Json {
     /// Reads JSON text.
     pub fn parse(json: impl AsRef<[u8]>) -> crate::Result<Self> {
@@ -28,10 +45,7 @@ impl Json {
 
     /// The canonical form of one of this crate's records or answers.
     pub fn of(record: &impl Serialize) -> crate::Result<Self> {
-        let json = serde_json::to_vec(record).map_err(Error::internal)?;
-        let document = Document::build(Limits::ENVELOPE, |builder| builder.json(&json))
-            .map_err(|errors| Error::from_input_errors(ErrorCode::Internal, errors))?;
-        Ok(Self::from(&document))
+        Scratch::default().json_of(record)
     }
 
     pub(crate) fn limited(document: &Document) -> Sent<Self> {

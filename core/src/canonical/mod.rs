@@ -26,6 +26,7 @@ pub(crate) use document::Position;
 pub use document::{Children, Document, Span, Value, View};
 pub use flaw::{Flaw, InputError};
 pub use json::Json;
+pub(crate) use json::Scratch;
 pub use number::Number;
 pub(crate) use path::{FieldPath, Trail};
 pub use quantity::Quantity;

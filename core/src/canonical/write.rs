@@ -19,7 +19,7 @@ fn needs_escape(byte: u8) -> bool {
 fn escapes_in(group: [u8; STRIDE]) -> u32 {
     let group = u8x32::from(group);
     let is = |byte| group.simd_eq(u8x32::splat(byte));
-    (group.simd_lt(u8x32::splat(b' ')) | is(b'"') | is(b'\\')).to_bitmask() as u32
+    (group.simd_lt(u8x32::splat(b' ')) | is(b'"') | is(b'\\')).to_bitmask()
 }
 
 fn write_escaped(text: &str, out: &mut String) {

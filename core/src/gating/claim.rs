@@ -77,11 +77,16 @@ impl Claimed {
 
 impl Transaction<'_> {
     pub(crate) fn start(&mut self, Start(call): Start) -> Result<Claimed> {
+        let is_relayed = call.relay.is_some();
         match self.admit(call)? {
             Admission::New(execution) if execution.status() == Status::Approved => {
                 self.hand_over(&execution)
             }
             Admission::New(execution) => Ok(self.unclaimed(&execution)),
+            // A gateway looks at its upstream before it claims what a person has approved.
+            Admission::Earlier(execution) if is_relayed && execution.is_gated() => {
+                Ok(self.unclaimed(&execution))
+            }
             Admission::Earlier(execution) => self.recheck_and_hand_over(&execution),
         }
     }

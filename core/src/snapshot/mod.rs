@@ -8,12 +8,13 @@ mod restore;
 
 use std::sync::Arc;
 
+use serde::ser::SerializeSeq;
 use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) use restore::Snapshot;
 
 use crate::audit::{Checkpoint, GatingAuditEntry};
-use crate::canonical::{Digest, Json};
+use crate::canonical::{Digest, Json, Scratch};
 use crate::gating::records::{
     DayCount, Execution, Gate, Ledger, Precedent, RateWindow, Switch, Token,
 };
@@ -72,10 +73,12 @@ fn each_canonical<S: Serializer>(
     records: &[impl Serialize],
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Canonical<'a, T: Serialize>(#[serde(serialize_with = "canonical")] &'a T);
-
-    serializer.collect_seq(records.iter().map(Canonical))
+    let mut scratch = Scratch::default();
+    let mut list = serializer.serialize_seq(Some(records.len()))?;
+    for record in records {
+        list.serialize_element(&scratch.json_of(record).map_err(serde::ser::Error::custom)?)?;
+    }
+    list.end()
 }
 
 impl State {

@@ -120,7 +120,7 @@ impl Gateway {
     async fn admit(&self, Call { caller, tool, args, idempotency_key }: Call) -> Result<Answer> {
         let upstream = self.upstream_of(&tool);
         // Connecting comes first, since a server that starts anew may have other tools.
-        let peer = match upstream {
+        let mut peer = match upstream {
             Some(upstream) => upstream.connected().await.ok(),
             None => None,
         };
@@ -140,16 +140,16 @@ impl Gateway {
             ..Submit::new(&tool, args, caller.agent)
         };
         let store = &self.context.store;
-        let claimed = if peer.is_some() {
-            store.execute(Start(submit)).await?
-        } else {
-            // A person's approval is not spent on an upstream that is away.
-            let outcome = store.execute(submit).await?;
-            if outcome.status != Status::Approved || outcome.pending_id.is_some() {
-                return Ok(outcome.into());
-            }
-            store.execute(Claim { execution_id: outcome.execution_id.into(), tool: None }).await?
-        };
+        let mut claimed = store.execute(Start(submit)).await?;
+        // A person's approval is spent only on an upstream that answers, with the same tool.
+        if claimed.outcome.status == Status::Approved
+            && let Some(upstream) = upstream
+            && let Ok(answering) = upstream.refreshed().await
+        {
+            let execution_id = claimed.outcome.execution_id.into();
+            claimed = store.execute(Claim { execution_id, tool: None }).await?;
+            peer = Some(answering);
+        }
         Ok(self.run(claimed, &tool, upstream.map(Arc::as_ref).zip(peer)).await)
     }
 

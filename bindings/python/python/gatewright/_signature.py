@@ -19,7 +19,6 @@ from gatewright._errors import GatewrightError, ToolError
 from gatewright._host_values import exact_json
 from gatewright._native import canonicalize
 
-
 _TIME = r"\d\d:\d\d(:\d\d(\.\d+)?)?"
 
 
