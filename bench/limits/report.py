@@ -1,6 +1,6 @@
 """Tries each limit on each binding, in a process of its own under a cap on memory and time.
 
-    python bench/limits/main.py [a pattern for probes] [a pattern for hosts]
+    python bench/limits/report.py [a pattern for probes] [a pattern for hosts]
 
 After the probe, the same instance must still allow a call. It fails unless all goes as stated.
 """
@@ -19,10 +19,10 @@ MEMORY_BYTES = 2 << 30
 SECONDS = 20
 HERE = Path(__file__).parent
 HOSTS = {
-    "addon": ["node", f"{HERE}/node.mjs", "gatewright"],
-    "wasm": ["node", f"{HERE}/node.mjs", "gatewright/wasm"],
-    "Python": [sys.executable, f"{HERE}/python.py", "0"],
-    "Python, in a thread of 512 KiB": [sys.executable, f"{HERE}/python.py", str(512 << 10)],
+    "addon": ["node", f"{HERE}/host.mjs", "gatewright"],
+    "wasm": ["node", f"{HERE}/host.mjs", "gatewright/wasm"],
+    "Python": [sys.executable, f"{HERE}/host.py", "0"],
+    "Python, in a thread of 512 KiB": [sys.executable, f"{HERE}/host.py", str(512 << 10)],
 }
 
 

@@ -1,6 +1,6 @@
 """Mutation testing of the code that decides a verdict, an eligibility or a claim.
 
-    pip install --group mutation && python sdk-tests/mutation/main.py [a pattern for files]
+    pip install --group mutation && python sdk-tests/mutation/survivors.py [a pattern for files]
 
 It prints each mutant that no test of the core notices. Some of those change nothing but speed.
 """
