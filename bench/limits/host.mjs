@@ -11,11 +11,14 @@ function expanded(value) {
   return Array.from({ length: depth }).reduce((inner) => ({ [key]: inner }), 0);
 }
 
+const send = (gw, name, request) =>
+  name === "run" ? gw.run({ tool: "t", agent: "a" }, () => request.result) : gw[name](request);
+
 async function answer(gw, policy, requests) {
   try {
     await gw.setPolicy(Policy.parse(policy));
     let last = "loaded";
-    for (const [name, request] of requests) last = await gw[name](request);
+    for (const [name, request] of requests) last = await send(gw, name, request);
     return JSON.stringify(last);
   } catch (error) {
     if (!(error instanceof GatewrightError)) throw error;

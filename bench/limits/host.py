@@ -20,10 +20,16 @@ def expanded(value: Any) -> Any:
     return value
 
 
+def send(gw: Gatewright, name: str, request: dict[str, Any]) -> Any:
+    if name == "run":
+        return gw.run("t", {}, lambda _: request["result"], agent="a")
+    return getattr(gw, name)(**request)
+
+
 def answer(gw: Gatewright, policy: str, requests: list[tuple[str, dict[str, Any]]]) -> str:
     try:
         gw.set_policy(Policy.parse(policy))
-        answers = [getattr(gw, name)(**request) for name, request in requests]
+        answers = [send(gw, name, request) for name, request in requests]
         return json.dumps(answers[-1].to_dict()) if answers else "loaded"
     except GatewrightError as error:
         return f"{error.code}: {error}"

@@ -58,6 +58,13 @@ def arguments() -> Iterator[Probe]:
     yield call("a million levels as JSON", "128 levels", args_json="[" * MIB + "]" * MIB)
     yield call("a context of 100,000 levels", "128 levels", context=nested(100_000))
     yield call("a number of a million digits", "out of range", args_json="9" * MIB)
+    for name, result, words in (
+        ("16 MiB", "x" * (16 * MIB - 2), '"xxx'),
+        ("100 MiB", "x" * 100 * MIB, "16 MiB"),
+        ("128 levels", nested(128), '{"a":'),
+        ("100,000 levels", nested(100_000), "128 levels"),
+    ):
+        yield Probe(f"a result of {name}", ALLOW, [("run", {"result": result})], words)
     everything = """
         tools: { t: { normalize: true, secret: [b], output: [a] } }
         rules:
