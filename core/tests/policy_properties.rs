@@ -177,6 +177,25 @@ fn the_index_decides_as_a_scan_of_every_rule_does() {
 }
 
 #[test]
+fn a_shortlist_and_a_plain_condition_change_no_verdict() {
+    for_all(150, (policy(1..40), vec(call(), 30)), |(source, calls)| {
+        // A declared tool gets a shortlist, and no condition under `not` is plain.
+        let (mut quick, mut slow) = (source.clone(), source);
+        quick["tools"] = json!({"a.e": {}, "b.e": {}});
+        for rule in slow["rules"].as_array_mut().into_iter().flatten() {
+            if let Some(when) = rule.get_mut("when") {
+                *when = json!({"not": {"not": when}});
+            }
+        }
+        let (quick, slow) = (load(&quick.to_string()), load(&slow.to_string()));
+        for call in calls.into_iter().filter(|call| call["tool"] == "a.e" || call["tool"] == "b.e")
+        {
+            assert_eq!(check(&quick, call.clone()), check(&slow, call.clone()), "{call}");
+        }
+    });
+}
+
+#[test]
 fn what_lint_calls_unreachable_or_never_true_is_so() {
     let findings = Cell::new([0, 0]);
     for_all(200, (policy(2..25), vec(call(), 100)), |(source, calls)| {
