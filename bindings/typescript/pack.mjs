@@ -12,12 +12,12 @@ const folder = resolve(process.argv[2]);
 const { scripts, devDependencies, ...main } = JSON.parse(fs.readFileSync(`${root}/package.json`));
 const { version, license } = main;
 
-/** `files` maps names in the package to their sources. */
-function pack(manifest, files) {
+/** Names in a package, each with its source in the project. */
+const own = (patterns) => fs.globSync(patterns, { cwd: root }).map((it) => [it, join(root, it)]);
+
+function pack(manifest, files, filter) {
   using staging = fs.mkdtempDisposableSync(join(tmpdir(), "gatewright-"));
-  const licences = fs.globSync("LICENSE-*", { cwd: root }).map((name) => [name, join(root, name)]);
-  const filter = (source) => !("bin" in manifest && source.endsWith(".node"));
-  for (const [name, source] of [...licences, ...files]) {
+  for (const [name, source] of files) {
     fs.cpSync(source, join(staging.path, name), { recursive: true, filter });
   }
   fs.writeFileSync(join(staging.path, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
@@ -32,10 +32,8 @@ for (const addon of fs.readdirSync(folder).filter((name) => ADDON.test(name))) {
   const description = `Gatewright's Node addon for ${os} on ${cpu}.`;
   const libc = os === "linux" ? ["glibc"] : undefined;
   const manifest = { name, version, description, license, main: addon, os: [os], cpu: [cpu], libc };
-  pack(manifest, [[addon, join(folder, addon)]]);
+  pack(manifest, [...own("LICENSE-*"), [addon, join(folder, addon)]]);
   optionalDependencies[name] = version;
 }
-pack(
-  { ...main, optionalDependencies },
-  fs.globSync([...main.files, "README.md"], { cwd: root }).map((name) => [name, join(root, name)]),
-);
+const isPortable = (source) => !source.endsWith(".node");
+pack({ ...main, optionalDependencies }, own([...main.files, "README.md"]), isPortable);

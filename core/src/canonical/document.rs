@@ -78,8 +78,9 @@ impl Default for Document {
 impl Document {
     /// `{}`.
     pub fn empty_object() -> Self {
-        let root = Slot { key: Span::default(), content: Content::Object(Span::default()) };
-        Self { slots: vec![root], ..Self::default() }
+        let mut document = Self::default();
+        document.slots[0].content = Content::Object(Span::default());
+        document
     }
 
     /// The whole value.

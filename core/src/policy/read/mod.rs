@@ -3,6 +3,8 @@
 mod section;
 mod values;
 
+use std::sync::Arc;
+
 pub(super) use section::{Field, Section, read_entries, section, section_schema};
 pub(super) use values::{
     Count, Filled, Named, OneOrMore, OrEmpty, Prose, Seconds, Sourced, read_keywords,
@@ -10,12 +12,9 @@ pub(super) use values::{
 
 use super::source::{Data, Node, Word};
 use super::{Diagnostic, DiagnosticCode as Code, Severity};
-use std::sync::Arc;
-
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::schema::InputSchema;
-use crate::text::NameMap;
-use crate::text::{quoted, suggestion};
+use crate::text::{NameMap, quoted, suggestion};
 
 /// A JSON Schema, for editors.
 pub(super) type Schema = serde_json::Value;

@@ -75,6 +75,10 @@ impl<'a> Parser<'a> {
     fn explain(&self, error: &ScanError) -> Fatal {
         let spot = spot_of(error.marker());
         let line = self.text.lines().nth(error.marker().line().saturating_sub(1)).unwrap_or("");
+        // The parser looks ahead, and so can meet its own limit before we meet ours.
+        if error.info() == "recursion limit exceeded" {
+            return too_deep(spot);
+        }
         let remedy = if line.trim_start_matches(' ').starts_with('\t') {
             "; indent with spaces, not tabs"
         } else if line.chars().nth(error.marker().col()) == Some('*') {
@@ -82,10 +86,6 @@ impl<'a> Parser<'a> {
         } else {
             ""
         };
-        // The parser looks ahead, and so can meet its own limit before we meet ours.
-        if error.info() == "recursion limit exceeded" {
-            return too_deep(spot);
-        }
         malformed("YAML", spot, &format!("{}{remedy}", error.info()))
     }
 
