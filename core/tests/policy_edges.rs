@@ -2,6 +2,7 @@
 
 mod policy_support;
 
+use gatewright_core::policy::Policy;
 use policy_support::*;
 use serde_json::json;
 
@@ -25,8 +26,9 @@ fn exact_turns_off_every_kind_of_look_alike() {
         ("eq: [a]", json!(["A"])),
         ("eq: {a: 1}", json!({"A": 1})),
         ("command: rm", json!("/bin/rm x")),
-        ("url_host: a.example", json!("https://b.example/ｘ\u{200b}")),
+        ("url_host: strasse.example", json!("https://straße.example")),
     ] {
+        assert_truths(&format!("{{{test}}}"), UNSURE, json!([value]));
         assert_truths(&format!("{{{test}, exact: true}}"), FALSE, json!([value]));
     }
     assert_eq!(truth("{args.x: {eq: 1, default: 1, exact: true}}", json!({"X": 2})), TRUE);
@@ -56,6 +58,49 @@ fn places_that_cannot_be_read_surely_are_unsure() {
     let addresses = json!(["x@a%2eexample", "x\u{2003}y@a.example", "x\ny <x@a.example>"]);
     assert_truths("{email_domain: a.example}", UNSURE, addresses);
     assert_truths("{command: rm}", UNSURE, json!(["ls; /bin/rm x"]));
+}
+
+#[test]
+fn a_listed_host_is_unmasked_but_not_folded() {
+    assert_truths("{url_host: straße.example}", TRUE, json!(["https://straße.example"]));
+    let two_at_signs = json!(["x＠b.example@a.example"]);
+    assert_truths("{email_domain: a.example}", UNSURE, two_at_signs.clone());
+    assert_truths("{email_domain: a.example, exact: true}", TRUE, two_at_signs);
+}
+
+#[test]
+fn what_parsers_disagree_on_is_unsure_even_with_exact() {
+    let urls = json!(["https://a.example /x", "https://a.example\\.b.example"]);
+    assert_truths("{url_host: a.example, exact: true}", UNSURE, urls);
+    let locals = ["x\u{a0}y", "x\u{2003}y", "\"x\"", "x%b.example", "b.example!x"];
+    let addresses = json!(locals.map(|local| format!("{local}@a.example")));
+    assert_truths("{email_domain: a.example, exact: true}", UNSURE, addresses);
+}
+
+#[test]
+fn a_bulky_pattern_is_refused_only_if_it_does_not_compile() {
+    assert_truths(r"{matches: '^\w{5}$'}", TRUE, json!(["abcde"]));
+    let rules = r"rules: [{when: {args.x: {matches: '\w{900}{900}'}}, effect: deny}]";
+    assert!(Policy::parse(rules, None).unwrap_err().message.contains("repeats too much"));
+}
+
+#[test]
+fn a_command_is_spelt_so_that_its_words_can_be_told_apart() {
+    let policy =
+        load(r#"rules: [{when: {args.x: {command: "say 'a b' 'c\"d' '' e"}}, effect: allow}]"#);
+    let spelt = json!(r#"say "a b" "c\"d" "" e"#);
+    let trace = &explain(&policy, json!({})).rules[0].tests[0];
+    assert_eq!(trace.test, format!("args.x: {{command: {spelt}}}"));
+}
+
+#[test]
+fn a_default_does_not_stand_in_for_a_ref_whose_key_has_a_look_alike() {
+    let policy = load(
+        "tools: {t: {unknown_fields: allow, input: {properties: {cap: {default: 5}}}}}\n\
+         rules: [{when: {args.n: {lt: {ref: args.cap}}}, effect: allow}]",
+    );
+    assert_eq!(outcome(&policy, json!({"args": {"n": 1}})), "allow rules[0]");
+    assert_eq!(outcome(&policy, json!({"args": {"n": 1, "Cap": 0}})), "policy_denied");
 }
 
 #[test]
@@ -123,7 +168,24 @@ fn approvers_that_nobody_could_be_are_warned_of() {
 #[test]
 fn reading_a_long_text_again_for_each_item_has_its_limit() {
     let when = "{args.items: {every: {when: {args.text: {starts_with: x}}}}}";
-    let args = |items| json!({"items": vec![0; items], "text": "x".repeat(160_000)});
-    assert_eq!(truth(when, args(300)), TRUE);
-    assert_eq!(truth(when, args(500)), UNSURE);
+    // Each reading takes 10,000 steps, so 400 of them come to the limit exactly.
+    let args = |items| json!({"items": vec![0; items], "text": "x".repeat(16 * 9999)});
+    assert_eq!(truth(when, args(400)), TRUE);
+    assert_eq!(truth(when, args(401)), UNSURE);
+}
+
+#[test]
+fn nothing_is_weighed_once_the_limit_is_passed() {
+    // Weighing the list for each of its items would take minutes.
+    let when = "{args.x: {every: {when: {args.x: {length: {gt: 0}}}}}}";
+    assert_eq!(truth(when, json!({"x": vec![0; 100_000]})), UNSURE);
+}
+
+#[test]
+fn only_what_an_item_reads_from_outside_itself_counts_towards_the_limit() {
+    let often = |path: &str| json!({"all": vec![json!({path: {"starts_with": "x"}}); 500]});
+    let item = json!({"text": "x".repeat(160_000)});
+    assert_eq!(truth(&often("args.text").to_string(), item.clone()), TRUE);
+    let of_each_item = json!({"args.items": {"every": {"when": often("text")}}});
+    assert_eq!(truth(&of_each_item.to_string(), json!({"items": [item]})), TRUE);
 }

@@ -123,6 +123,7 @@ impl<'a> Facts<'a> {
         if self.item.is_none() || path.root == Root::Item {
             return Ok(());
         }
+        // Weighing is itself the work that is bounded.
         if self.steps.get() <= MAX_REF_STEPS {
             self.steps.set(self.steps.get() + weight(value));
         }
