@@ -174,6 +174,20 @@ fn an_operand_may_be_another_field() {
 }
 
 #[test]
+fn an_item_cannot_say_who_calls() {
+    for who in ["agent", "on_behalf_of"] {
+        let when = json!({"args.rows": {"every": {"owner": {"ref": who}}}});
+        let policy = load(&json!({"rules": [{"when": when, "effect": "allow"}]}).to_string());
+        let by_lee = |row| outcome(&policy, json!({who: "lee", "args": {"rows": [row]}}));
+        assert_eq!(by_lee(json!({"owner": "ana", who: "ana"})), "policy_denied");
+        assert_eq!(by_lee(json!({"owner": "lee"})), "allow rules[0]");
+    }
+    let own_field = json!({"ref": r#"["agent"]"#}).to_string();
+    let test = format!("{{every: {{owner: {own_field}}}}}");
+    assert_truths(&test, TRUE, json!([[{"owner": "ana", "agent": "ana"}]]));
+}
+
+#[test]
 fn comparing_two_long_lists_is_bounded() {
     let (low, high): (Vec<_>, Vec<_>) = (0..3000).map(|n| (n, n + 3000)).unzip();
     let policy = load(

@@ -72,7 +72,7 @@ impl<T: Read> Read for Operand<T> {
             return T::read(node, key, reader).map(Self::Literal);
         }
         let written = RefSection::read(node, key, reader)?.path.value?;
-        Path::read(&written, reader).map(|path| Self::Ref(Reference { written, path }))
+        Path::read_ref(&written, reader).map(|path| Self::Ref(Reference { written, path }))
     }
 
     fn schema() -> Schema {

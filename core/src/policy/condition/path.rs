@@ -37,10 +37,24 @@ pub(in crate::policy) struct Path {
 
 impl Path {
     pub(super) fn item() -> Self {
-        Self { root: Root::Item, names: Arc::default() }
+        Self::whole(Root::Item)
     }
 
-    /// Among an item's tests, a path that has no root of its own is a field of the item.
+    fn whole(root: Root) -> Self {
+        Self { root, names: Arc::default() }
+    }
+
+    /// A `ref` to the agent or the person means the call's, even among an item's tests. The model
+    /// writes the items, and could name anyone there.
+    pub(super) fn read_ref(word: &Word, reader: &mut Reader) -> Option<Self> {
+        match word.as_str() {
+            "agent" => Some(Self::whole(Root::Agent)),
+            "on_behalf_of" => Some(Self::whole(Root::OnBehalfOf)),
+            _ => Self::read(word, reader),
+        }
+    }
+
+    /// Among an item's tests, a path that is not below `args` or `context` is a field of the item.
     pub(in crate::policy) fn read(word: &Word, reader: &mut Reader) -> Option<Self> {
         let mut names = FieldPath::parse(word.as_str()).map_or_else(Vec::new, |path| path.0);
         let root = ROOTS.iter().find(|(name, _)| names.first().is_some_and(|first| first == name));
@@ -51,7 +65,7 @@ impl Path {
             (_, 1..) if reader.is_in_item => {
                 return Some(Self { root: Root::Item, names: names.into() });
             }
-            (Some(root), 1) => return Some(Self { root, names: Arc::default() }),
+            (Some(root), 1) => return Some(Self::whole(root)),
             _ => {}
         }
         let meant = names.first().filter(|_| root.is_none()).map(|first| {
