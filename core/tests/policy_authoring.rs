@@ -242,6 +242,17 @@ fn a_diff_over_calls_lists_the_looser_first_however_the_log_is_cut() {
     }
 }
 
+#[test]
+fn an_unreadable_line_of_a_log_is_never_quoted() {
+    let policy = load(PAYMENTS);
+    for line in [r#""4321""#, r#""4321","#, r#""{\"card\":4321}" x"#, r#"{"args_json": 4321,"#] {
+        let mut diff = CallDiff::new(&policy, &policy, 1);
+        diff.feed(line.as_bytes()).unwrap();
+        let message = &diff.finish().unwrap().unreadable_lines[0].message;
+        assert!(!message.contains("4321"), "{message}");
+    }
+}
+
 /// Whether an editor would accept a policy. It is passed as a test's arguments, to be read as YAML.
 fn fits_the_file_schema(policy: &str) -> bool {
     let judge = json!({"tools": {"t": {"input": Policy::file_schema(), "unknown_fields": "allow"}}, "rules": [{"effect": "allow"}]});

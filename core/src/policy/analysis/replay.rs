@@ -207,21 +207,24 @@ impl CallDiff {
     }
 }
 
-/// The parser counts lines within the one line, and may quote a value that is secret.
+/// The parser counts lines within the one line, and quotes a value of the wrong type, which may be
+/// secret.
 fn describe(error: &serde_json::Error, line: &[u8]) -> String {
+    let flaw = serde_json::from_slice::<IgnoredAny>(line).err();
+    let error = flaw.as_ref().filter(|_| error.is_data()).unwrap_or(error);
     let reason = error.to_string();
     let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
-    match serde_json::from_slice::<IgnoredAny>(line) {
+    match flaw {
         _ if line.starts_with(b"[") => {
             "this begins a list; write one call to a line, with no list around them".to_owned()
         }
-        Err(_) => {
+        Some(_) => {
             format!("this is not one JSON value: {} at column {}", visible(reason), error.column())
         }
-        Ok(_) if reason.starts_with("missing") || reason.starts_with("duplicate") => {
+        None if reason.starts_with("missing") || reason.starts_with("duplicate") => {
             format!("this is not a call: {reason}")
         }
-        Ok(_) => "this is not a call: an object whose `tool`, `agent` and `on_behalf_of` are text"
+        None => "this is not a call: an object whose `tool`, `agent` and `on_behalf_of` are text"
             .to_owned(),
     }
 }
