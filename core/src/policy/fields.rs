@@ -57,11 +57,7 @@ fn mentions(rule: &Rule) -> Vec<Mention<'_>> {
     let fields = rule.when.as_ref().map_or_default(|when| when.fields());
     let is_guarded = |field: &FieldTests| {
         field.default.is_some()
-            || fields.iter().any(|other| {
-                other.exists.is_some()
-                    && field.path.root == other.path.root
-                    && other.path.names == field.path.names
-            })
+            || fields.iter().any(|other| other.exists.is_some() && other.path == field.path)
     };
     let mut mentions = Vec::new();
     for field in &fields {

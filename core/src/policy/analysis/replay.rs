@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::{Direction, VerdictSummary};
 use crate::canonical::{Builder, Digest, InputError, Limits};
 use crate::limits::MAX_CALL_LINE_BYTES;
+use crate::policy::source::is_utf16;
 use crate::policy::{Call, Policy, Verdict};
 use crate::text::visible;
 use crate::{Error, Result};
@@ -129,9 +130,7 @@ impl CallDiff {
     fn end_line(&mut self) -> Result<()> {
         self.lines += 1;
         let mut bytes = std::mem::take(&mut self.unfinished);
-        if let (1, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]) =
-            (self.lines, &bytes[..])
-        {
+        if self.lines == 1 && is_utf16(&bytes) {
             return Err(Error::invalid_request("the file of calls is UTF-16; save it as UTF-8"));
         }
         let line = bytes.trim_prefix("\u{feff}".as_bytes()).trim_ascii();

@@ -8,7 +8,7 @@ use crate::policy::Rule;
 use crate::policy::condition::{Condition, Doubt, Facts, FieldTests, Path, Root, Test, Truth};
 use crate::policy::rule::{Caller, Dimension};
 use crate::policy::source::Spot;
-use crate::text::visible;
+use crate::text::{clipped, visible};
 
 /// How many characters of a value or a test are shown.
 const SHOWN_CHARS: usize = 200;
@@ -20,10 +20,7 @@ impl From<Truth<Doubt<'_>>> for TraceResult {
 }
 
 fn shortened(text: &str) -> String {
-    match text.char_indices().nth(SHOWN_CHARS) {
-        Some((end, _)) => format!("{}…", visible(&text[..end])),
-        None => visible(text).into_owned(),
-    }
+    visible(&clipped(text, SHOWN_CHARS)).into_owned()
 }
 
 pub(super) fn shown(value: View<'_>) -> String {

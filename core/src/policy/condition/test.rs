@@ -152,6 +152,16 @@ impl Test {
         }
     }
 
+    /// The only values that can pass, if the policy lists them.
+    pub(in crate::policy) fn listed_values(&self) -> Option<&Choices> {
+        match self {
+            Self::Among { choices: Operand::Literal(choices), is_negated: false, .. } => {
+                Some(choices)
+            }
+            _ => None,
+        }
+    }
+
     /// The other fields that the test reads, but for those under `some` and `every`.
     pub(in crate::policy) fn references(&self) -> Vec<&Reference> {
         match self {

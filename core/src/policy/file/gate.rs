@@ -197,13 +197,12 @@ impl GateSection {
             self.on_expiry.has_no_effect("without `timeout_seconds`", reader);
         }
         settings.on_expiry = settings.timeout_seconds.and(self.on_expiry.value);
-        let has_valid_choices = self.choices.is_given() == self.choices.value.is_some();
-        if let Some(choice) = self.default_choice.value.as_ref().filter(|_| has_valid_choices) {
-            let is_used = self.on_expiry.value == Some(OnExpiry::SettleDefault);
-            if is_used {
-                check_choice(choice, &settings.choices, Severity::Error, reader);
-                settings.default_choice = settings.on_expiry.map(|_| owned(choice));
-            }
+        if let Some(choice) = &self.default_choice.value
+            && self.on_expiry.value == Some(OnExpiry::SettleDefault)
+            && !self.choices.is_faulty()
+        {
+            check_choice(choice, &settings.choices, Severity::Error, reader);
+            settings.default_choice = settings.on_expiry.map(|_| owned(choice));
         }
         match (self.on_expiry.value, self.on_expiry.key()) {
             (Some(OnExpiry::SettleDefault), Some(key)) if !self.default_choice.is_given() => {
@@ -230,7 +229,7 @@ impl GateSection {
         let approvers = self.approvers.value.as_ref().map_or(&[][..], |OneOrMore(names)| names);
         approvers.iter().for_each(|name| bindings.check_name(name, reader));
         let messages = self.resolution_messages.value.iter().flat_map(|Named(messages)| messages);
-        if self.choices.is_given() == self.choices.value.is_some() {
+        if !self.choices.is_faulty() {
             for (choice, _) in messages.clone() {
                 check_choice(choice, &defaults.choices, Severity::Warning, reader);
             }

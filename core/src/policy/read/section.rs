@@ -44,6 +44,11 @@ impl<T: Read> Field<T> {
         self.entry.is_some()
     }
 
+    /// Whether the key is given, but its value could not be read.
+    pub(in crate::policy) fn is_faulty(&self) -> bool {
+        self.is_given() && self.value.is_none()
+    }
+
     /// Warns, if the key is given, that it has no effect for this reason.
     pub(in crate::policy) fn has_no_effect(&self, reason: &str, reader: &mut Reader) {
         if let Some(key) = self.key() {

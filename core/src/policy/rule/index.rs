@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::names::NameIndex;
 use super::{Caller, Dimension, Rule};
 use crate::canonical::{Number, View};
-use crate::policy::condition::{Choices, Condition, Operand, Path, Test};
+use crate::policy::condition::{Choices, Condition, Path, Test};
 use crate::text::{NameMap, loose};
 
 /// So few rules are tried more quickly than they are looked up.
@@ -64,15 +64,12 @@ fn anchors(rule: &Rule) -> impl Iterator<Item = ((&Path, bool), &Choices)> {
         _ => None,
     });
     fields.flat_map(|field| {
-        field.tests.iter().filter_map(|test| match test {
-            Test::Among { choices: Operand::Literal(choices), is_negated: false, .. }
-                if choices.others.is_empty()
-                    && choices.texts.is_empty() != choices.numbers.is_empty() =>
-            {
-                Some(((&field.path, choices.numbers.is_empty()), choices))
-            }
-            _ => None,
-        })
+        field
+            .tests
+            .iter()
+            .filter_map(Test::listed_values)
+            .filter(|it| it.others.is_empty() && it.texts.is_empty() != it.numbers.is_empty())
+            .map(|choices| ((&field.path, choices.numbers.is_empty()), choices))
     })
 }
 

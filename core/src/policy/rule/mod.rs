@@ -14,7 +14,7 @@ pub use budget::Per;
 pub(crate) use budget::{Budget, Charge};
 pub(super) use budget::{BudgetSection, Budgets};
 pub(super) use read::RuleSection;
-pub(super) use selector::{Name, Selector, fits};
+pub(super) use selector::{Name, Selector};
 pub(super) use shortlist::Shortlist;
 
 use index::Index;

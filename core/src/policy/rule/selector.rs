@@ -35,7 +35,7 @@ pub(in crate::policy) struct Pattern {
 }
 
 /// Whether `name` fits `pattern`, in which `*` stands for any run of characters.
-pub(in crate::policy) fn fits(pattern: &str, name: &str) -> bool {
+fn fits(pattern: &str, name: &str) -> bool {
     let mut pieces = pattern.split('*');
     let Some(rest) = pieces.next().and_then(|first| name.strip_prefix(first)) else { return false };
     let Some(last) = pieces.next_back() else { return rest.is_empty() };

@@ -73,6 +73,11 @@ fn number(text: &str, spot: Spot, reader: &mut Reader) -> Data {
     }))
 }
 
+/// Whether a file begins as UTF-16 does, with or without its byte order mark.
+pub(super) fn is_utf16(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..])
+}
+
 /// The text of a file, without its byte order mark.
 pub(super) fn decode(bytes: &[u8]) -> Result<&str, Fatal> {
     if bytes.len() > MAX_POLICY_BYTES {
@@ -80,7 +85,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<&str, Fatal> {
             format!("the file is larger than the limit of {} MiB", MAX_POLICY_BYTES >> 20);
         return Err(fatal(Code::Limit, Spot::START, message));
     }
-    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..] = bytes {
+    if is_utf16(bytes) {
         return Err(fatal(Code::Encoding, Spot::START, "the file is UTF-16; save it as UTF-8"));
     }
     let refuse = |offset, message| fatal(Code::Encoding, Lines::new(bytes).spot(offset), message);

@@ -7,7 +7,7 @@ use crate::limits::MAX_MESSAGE_BYTES;
 use crate::policy::read::Reader;
 use crate::policy::source::Word;
 use crate::policy::{Diagnostic, DiagnosticCode as Code};
-use crate::text::{listed, quoted};
+use crate::text::{clipped, listed, quoted};
 
 /// The most decimals that a number is shown with.
 const MAX_PLACES: usize = 20;
@@ -176,10 +176,7 @@ impl Filter {
             Name::Lower => return Some(value.map_lines(str::to_lowercase)),
             Name::Truncate => {
                 let kept = self.number()?;
-                return Some(value.map_lines(|line| match line.char_indices().nth(kept) {
-                    Some((end, _)) => format!("{}…", &line[..end]),
-                    None => line.to_owned(),
-                }));
+                return Some(value.map_lines(|line| clipped(line, kept)));
             }
             Name::Join => {
                 value.items().map(|items| Filtered::Text(joined(items, argument.unwrap_or(", "))))

@@ -60,12 +60,7 @@ impl<'p> Claim<'p> {
                     (&field.path, field.default.as_ref().map(Document::to_text), field.is_exact)
                 )),
                 tests: field.tests.iter().map(|test| (number(test.to_string()), test)).collect(),
-                values: field.tests.iter().find_map(|test| match test {
-                    Test::Among {
-                        choices: Operand::Literal(choices), is_negated: false, ..
-                    } => Some(choices),
-                    _ => None,
-                }),
+                values: field.tests.iter().find_map(Test::listed_values),
             }),
         }
     }

@@ -14,7 +14,7 @@ use sketch::Sketch;
 use crate::Result;
 use crate::policy::check::caller;
 use crate::policy::read::Reader;
-use crate::policy::rule::{Caller, Dimension, Name, fits};
+use crate::policy::rule::{Caller, Dimension, Name};
 use crate::policy::source::Word;
 use crate::policy::{Diagnostic, DiagnosticCode as Code, Format, Policy, Rule, ToolDefinition};
 use crate::text::quoted;
@@ -78,9 +78,7 @@ impl Policy {
         // A pattern that fits the text of another, stars and all, fits every name that the other does.
         let covers = |earlier: &Rule, dimension, pattern: Option<&str>| {
             earlier.selector(dimension).is_none_or(|selector| {
-                pattern.is_some_and(|pattern| {
-                    selector.0.iter().any(|own| fits(&own.word.text, pattern))
-                })
+                pattern.is_some_and(|pattern| selector.selects_exactly(pattern))
             })
         };
         let covers_all = |earlier: &Rule, dimension| match patterns(dimension) {
