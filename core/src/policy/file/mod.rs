@@ -1,6 +1,7 @@
 //! The sections of a policy file, and how they are put together.
 
 mod action;
+mod call_gates;
 mod gate;
 mod latitude;
 mod people;
@@ -11,8 +12,8 @@ mod tool;
 use std::sync::Arc;
 
 pub use action::RiskTier;
+pub(super) use call_gates::{CallGates, GateChoice};
 pub use gate::OnExpiry;
-pub(super) use gate::{CallGates, GateChoice};
 pub(crate) use gate::{Gate, GateSettings};
 pub(crate) use latitude::Remember;
 pub(crate) use people::Agent;

@@ -1,6 +1,6 @@
 //! The settings that hold for a whole policy.
 
-use super::gate::GateChoice;
+use super::call_gates::GateChoice;
 use crate::keyword::keywords;
 use crate::policy::read::{Count, Seconds, read_keywords, section};
 
