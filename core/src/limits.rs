@@ -7,17 +7,17 @@ const MIB: usize = 1024 * 1024;
 /// The size of a call's arguments, or of a tool's result, as JSON.
 pub const MAX_ARGUMENT_BYTES: usize = 16 * MIB;
 /// How many lists and objects may enclose one another, in arguments and in a policy.
-pub const MAX_DEPTH: usize = 128;
+pub(crate) const MAX_DEPTH: usize = 128;
 /// The size of a request or a stored record, which may hold several values of the largest size.
 pub const MAX_ENVELOPE_BYTES: usize = 256 * MIB;
 /// The depth of a request or a stored record, which wraps values of the greatest depth.
 pub(crate) const MAX_ENVELOPE_DEPTH: usize = MAX_DEPTH + 8;
 /// The length of the name of a tool, agent, person, action or run, and of an idempotency key.
-pub const MAX_NAME_BYTES: usize = 1024;
+pub(crate) const MAX_NAME_BYTES: usize = 1024;
 /// The length of a rationale, a reason or an error message that is kept.
-pub const MAX_NOTE_BYTES: usize = 64 * 1024;
+pub(crate) const MAX_NOTE_BYTES: usize = 64 * 1024;
 /// The length of a rendered gate message.
-pub const MAX_MESSAGE_BYTES: usize = MIB;
+pub(crate) const MAX_MESSAGE_BYTES: usize = MIB;
 /// How many `input_errors` an answer lists.
 pub(crate) const MAX_INPUT_ERRORS: usize = 50;
 

@@ -84,7 +84,6 @@ macro_rules! operations {
             impl Operation<$requests, $answers> for $request {
                 type Answer = $answer;
 
-                #[allow(irrefutable_let_patterns, reason = "a table may have one line")]
                 fn own_answer(answer: $answers) -> Option<$answer> {
                     if let $answers::$request(answer) = answer { Some(answer) } else { None }
                 }

@@ -177,7 +177,7 @@ pub(super) struct Catalog {
     by_name: HashMap<Arc<str>, Arc<Tool>, FixedState>,
     loose_names: HashSet<Arc<str>, FixedState>,
     /// Stands for every other tool.
-    pub(super) other: Arc<Tool>,
+    other: Arc<Tool>,
 }
 
 impl Catalog {

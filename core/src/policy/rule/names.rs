@@ -30,7 +30,7 @@ pub(super) struct NameIndex {
 }
 
 impl NameIndex {
-    /// The slots under which `pattern` is to be filed. It must have more in it than `*`.
+    /// The slots under which `pattern` is to be filed.
     pub(super) fn file(&mut self, pattern: &Pattern) -> [usize; 2] {
         if pattern.is_literal {
             return [Self::slot(&mut self.whole, &pattern.loose, &mut self.loads); 2];
