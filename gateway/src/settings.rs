@@ -22,7 +22,7 @@ use crate::upstream::UpstreamSettings;
 pub struct Settings {
     pub listen: Option<SocketAddr>,
     /// Where people reach the console, if not where it listens.
-    pub url: Option<Url>,
+    pub(crate) url: Option<Url>,
     pub(crate) max_concurrent_calls: Option<NonZeroU32>,
     #[serde(default)]
     pub(crate) upstreams: BTreeMap<String, UpstreamSettings>,

@@ -9,9 +9,10 @@ use gatewright::audit::{Audit, AuditEvent, AuditPage, Checkpoint, GatingAuditEnt
 use gatewright::limits::{DEFAULT_AUDIT_PAGE, MAX_AUDIT_PAGE};
 use serde_json::json;
 
-use super::pending::NAME_CHARS;
 use crate::failure::{Exit, Result};
-use crate::output::{Progress, Table, Terminal, Text, Tone, clipped, moment, plain, toned};
+use crate::output::{
+    Progress, Table, Terminal, Text, Tone, clipped, moment, name_cell, plain, toned,
+};
 use crate::store::{StoreOptions, short_id};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);
@@ -75,7 +76,7 @@ impl ReadAudit {
         let page = self.page(&gatewright, self.limit, self.after.clone(), terminal)?;
         terminal.answer(&page, || match &page.entries[..] {
             [] => vec![plain("There are no such entries.")],
-            entries => rows(Table::with_headings(HEADINGS), entries),
+            entries => lines(entries),
         })?;
         Ok(Exit::Yes)
     }
@@ -125,7 +126,8 @@ impl ReadAudit {
     }
 }
 
-fn rows(mut table: Table<7>, entries: &[Arc<GatingAuditEntry>]) -> Vec<Text> {
+fn lines(entries: &[Arc<GatingAuditEntry>]) -> Vec<Text> {
+    let mut table = Table::with_headings(HEADINGS);
     entries.iter().for_each(|entry| table.push(row(&entry.event)));
     table.lines(0)
 }
@@ -155,8 +157,8 @@ fn row(event: &AuditEvent) -> [Text; 7] {
         Tone::Faint.of(event.sequence),
         plain(moment(event.timestamp_ms)),
         plain(event.event_type),
-        plain(clipped(what, NAME_CHARS)),
-        plain(clipped(&event.actor_id, NAME_CHARS)),
+        name_cell(what),
+        name_cell(&event.actor_id),
         toned(event.outcome),
         details.reduce(|line, detail| line + " " + detail).unwrap_or_default(),
     ]

@@ -4,11 +4,10 @@ use clap::Args;
 use gatewright::gating::{ExecutionEntry, Executions, Finding, Reconcile, Status, Supplied};
 
 use super::keyword;
-use super::pending::NAME_CHARS;
 use super::show::call_lines;
 use crate::failure::{Exit, Result};
 use crate::files::json_option;
-use crate::output::{Table, Terminal, Text, clipped, from_now, plain, toned};
+use crate::output::{Table, Terminal, Text, from_now, name_cell, plain, toned};
 use crate::store::StoreOptions;
 
 #[derive(Args)]
@@ -59,10 +58,10 @@ fn lines(calls: &[ExecutionEntry]) -> Vec<Text> {
         table.push([
             plain(call.execution_id),
             toned(call.status),
-            plain(clipped(&call.tool, NAME_CHARS)),
-            plain(clipped(&call.agent, NAME_CHARS)),
+            name_cell(&call.tool),
+            name_cell(&call.agent),
             plain(from_now(call.submitted_at_ms)),
-            plain(clipped(call.code.as_deref().unwrap_or("-"), NAME_CHARS)),
+            name_cell(call.code.as_deref().unwrap_or("-")),
         ]);
     }
     table.lines(0)

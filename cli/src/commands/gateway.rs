@@ -40,11 +40,11 @@ pub struct Proxy {
     #[arg(short, long, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
-    host: HostOptions,
+    host: InstallOptions,
 }
 
 #[derive(Args)]
-struct HostOptions {
+struct InstallOptions {
     /// Replace the policy of a named store, if it is a different one
     #[arg(long)]
     install: bool,
@@ -70,7 +70,7 @@ pub struct Serve {
     #[command(flatten)]
     site: SiteOptions,
     #[command(flatten)]
-    host: HostOptions,
+    host: InstallOptions,
 }
 
 #[derive(Args)]
@@ -90,7 +90,7 @@ fn read_settings(path: Option<&Path>) -> Result<Settings> {
     Settings::parse(&source.bytes, path).map_err(|error| source.refusal(error))
 }
 
-impl HostOptions {
+impl InstallOptions {
     fn setup(&self, settings: Settings) -> Result<Setup> {
         let (store, policy) = self.store.for_host(self.install, &[])?;
         Ok(Setup { settings, store, policy })

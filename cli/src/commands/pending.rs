@@ -4,10 +4,11 @@ use clap::Args;
 use gatewright::gating::GatingPendingEntry;
 
 use crate::failure::{Exit, Result};
-use crate::output::{Progress, Table, Terminal, Text, Tone, clipped, counted, from_now, plain};
+use crate::output::{
+    Progress, Table, Terminal, Text, Tone, clipped, counted, from_now, name_cell, plain,
+};
 use crate::store::{StoreOptions, each_open_gate, short_id};
 
-pub const NAME_CHARS: usize = 32;
 const QUESTION_CHARS: usize = 56;
 
 #[derive(Args)]
@@ -41,9 +42,8 @@ impl ListPending {
 
 /// Who may decide a gate.
 pub fn deciders(gate: &GatingPendingEntry) -> String {
-    let who = match (&gate.requested_approver, &gate.on_behalf_of) {
-        (Some(approver), _) => approver.clone(),
-        (None, Some(person)) if gate.self_confirm => person.clone(),
+    let who = match &gate.on_behalf_of {
+        Some(person) if gate.self_confirm => person.clone(),
         _ if gate.approvers.is_empty() => "anyone".to_owned(),
         _ => gate.approvers.join(", "),
     };
@@ -56,9 +56,9 @@ pub fn table<'a>(gates: impl IntoIterator<Item = &'a GatingPendingEntry>) -> Vec
         let question = [&gate.message, &gate.args_display, &gate.preview_display, &gate.rationale];
         table.push([
             Tone::Accent.of(short_id(gate.pending_id)),
-            plain(clipped(&gate.action, NAME_CHARS)),
-            plain(clipped(&gate.actor_id, NAME_CHARS)),
-            plain(clipped(&deciders(gate), NAME_CHARS)),
+            name_cell(&gate.action),
+            name_cell(&gate.actor_id),
+            name_cell(&deciders(gate)),
             plain(gate.deadline_at_ms.map_or_else(|| "-".to_owned(), from_now)),
             plain(clipped(
                 question.into_iter().find_map(Option::as_deref).unwrap_or("-"),

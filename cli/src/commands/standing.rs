@@ -3,9 +3,8 @@
 use clap::Args;
 use gatewright::gating::{BudgetEntry, Budgets, Remembered, RememberedApproval, Revoke};
 
-use super::pending::NAME_CHARS;
 use crate::failure::{Exit, Result};
-use crate::output::{Table, Terminal, Text, Tone, clipped, counted, from_now, plain};
+use crate::output::{Table, Terminal, Text, Tone, counted, from_now, name_cell, plain};
 use crate::store::StoreOptions;
 
 #[derive(Args)]
@@ -33,9 +32,9 @@ fn approval_lines(approvals: &[RememberedApproval]) -> Vec<Text> {
     for approval in approvals {
         table.push([
             Tone::Accent.of(approval.pending_id),
-            plain(clipped(&approval.tool, NAME_CHARS)),
-            plain(clipped(&approval.agent, NAME_CHARS)),
-            plain(clipped(&approval.approvers.join(", "), NAME_CHARS)),
+            name_cell(&approval.tool),
+            name_cell(&approval.agent),
+            name_cell(&approval.approvers.join(", ")),
             plain(from_now(approval.expires_at_ms)),
             plain(approval.values.as_str()),
         ]);
@@ -95,7 +94,7 @@ fn budget_lines(budgets: &[BudgetEntry]) -> Vec<Text> {
     let mut table = Table::with_headings(["NAME", "PER", "WINDOW", "MAX", "SPENT", "HELD", "LEFT"]);
     for budget in budgets {
         table.push([
-            plain(clipped(&budget.name, NAME_CHARS)),
+            name_cell(&budget.name),
             plain(budget.per),
             plain(format_args!("{} s", budget.window_seconds)),
             plain(budget.max),

@@ -3,10 +3,10 @@
 use clap::Args;
 use gatewright::gating::{Sweep, SweepReport};
 
-use super::pending::{self, NAME_CHARS};
+use super::pending;
 use crate::failure::{Exit, Result};
 use crate::output::{
-    Progress, Table, Terminal, Text, Tone, clipped, from_now, moment, plain, toned,
+    Progress, Table, Terminal, Text, Tone, from_now, moment, name_cell, plain, toned,
 };
 use crate::store::StoreOptions;
 
@@ -35,7 +35,7 @@ fn lines(report: &SweepReport) -> Vec<Text> {
         let settlement = gate.settlement.as_ref();
         settled.push([
             plain(gate.entry.pending_id),
-            plain(clipped(&gate.entry.action, NAME_CHARS)),
+            name_cell(&gate.entry.action),
             settlement.map_or_else(|| toned(gate.status), |it| toned(it.outcome)),
             word(settlement.and_then(|it| it.choice.clone())),
             word(settlement.and_then(|it| Some(it.code?.to_string()))),

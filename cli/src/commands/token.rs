@@ -6,9 +6,8 @@ use clap::{ArgGroup, Args, Subcommand};
 use gatewright::Gatewright;
 use gatewright::gating::{Bearer, IssueToken, RevokeToken, TokenEntry, Tokens};
 
-use super::pending::NAME_CHARS;
 use crate::failure::{Exit, Result};
-use crate::output::{Table, Terminal, Text, Tone, clipped, moment, plain};
+use crate::output::{Table, Terminal, Text, Tone, moment, name_cell, plain};
 use crate::store::StoreOptions;
 
 #[derive(Args)]
@@ -110,8 +109,8 @@ fn lines(tokens: &[TokenEntry]) -> Vec<Text> {
         table.push([
             Tone::Accent.of(token.token_id),
             plain(token.bearer),
-            plain(clipped(&token.name, NAME_CHARS)),
-            plain(clipped(&token.groups.join(", "), NAME_CHARS)),
+            name_cell(&token.name),
+            name_cell(&token.groups.join(", ")),
             plain(moment(token.expires_at_ms)),
         ]);
     }

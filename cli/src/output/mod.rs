@@ -18,7 +18,7 @@ use serde::Serialize;
 pub use excerpt::{excerpts, headline};
 pub use gatewright::text::clipped;
 pub use progress::Progress;
-pub use table::Table;
+pub use table::{Table, name_cell};
 pub use text::{Text, Tone, plain};
 pub use words::{counted, from_now, moment, toned};
 

@@ -2,9 +2,15 @@
 
 use std::fmt::Display;
 
-use super::{Text, Tone, plain};
+use super::{Text, Tone, clipped, plain};
 
 const GAP: usize = 2;
+const NAME_CHARS: usize = 32;
+
+/// A name, cut short so that it cannot push the other columns out of sight.
+pub fn name_cell(name: &str) -> Text {
+    plain(clipped(name, NAME_CHARS))
+}
 
 pub struct Table<const COLUMNS: usize> {
     rows: Vec<[Text; COLUMNS]>,
