@@ -1,12 +1,11 @@
 //! The routes that read and decide. Each is one operation, made as the signed-in person.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use axum::extract::{Path, Query, Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
-use gatewright::audit::{Audit, Verification, Verify};
+use gatewright::audit::Audit;
 use gatewright::canonical::Json;
 use gatewright::gating::{
     Decide, ExecutionEntry, Executions, Finding, GateById, GateState, Pending, Reconcile, Status,
@@ -16,18 +15,14 @@ use gatewright::{Error, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use tokio::sync::Mutex;
 
 use super::Console;
 use super::access::{Audience, Permission, Viewer};
 use super::shown::{IN_BRIEF, IN_FULL, ShownExecution, shown, without_values};
 use crate::agents::MAX_MESSAGE_BYTES;
 use crate::server::{Refusal, json_response, read_body, single_header};
-use crate::store::Store;
 
 const PAGE: u32 = 50;
-/// A check of the audit stands for this many times as long as it took.
-const VERIFICATION_REST: u32 = 20;
 
 type Shared = State<Arc<Console>>;
 type Reply = Result<Response, Refusal>;
@@ -176,28 +171,5 @@ impl Console {
     async fn execution(&self, id: String, Audience(origins): Audience) -> Result<ExecutionEntry> {
         let only = Executions { execution_id: Some(id), origins, ..Executions::default() };
         self.store.execute(only).await?.pop().ok_or_else(|| Error::internal("no execution came"))
-    }
-}
-
-/// Checks the whole audit, on a connection of its own and no more often than it can afford.
-pub(super) struct Verifier {
-    store: Store,
-    last: Mutex<Option<(Verification, Instant)>>,
-}
-
-impl Verifier {
-    pub(super) fn new(store: Store) -> Self {
-        Self { store, last: Mutex::default() }
-    }
-
-    async fn verification(&self) -> Result<Verification> {
-        let mut last = self.last.lock().await;
-        if let Some((found, _)) = last.as_ref().filter(|(_, until)| Instant::now() < *until) {
-            return Ok(found.clone());
-        }
-        let began = Instant::now();
-        let found = self.store.execute(Verify::default()).await?;
-        let rest: Duration = began.elapsed() * VERIFICATION_REST;
-        Ok(last.insert((found, Instant::now() + rest)).0.clone())
     }
 }

@@ -6,6 +6,7 @@ mod page;
 mod shown;
 mod sign_in;
 mod stream;
+mod verifier;
 
 use std::sync::Arc;
 
@@ -25,7 +26,7 @@ pub(crate) struct Console {
     store: Store,
     access: access::Access,
     sign_in: sign_in::SignIn,
-    verifier: api::Verifier,
+    verifier: verifier::Verifier,
 }
 
 impl Console {
@@ -40,7 +41,7 @@ impl Console {
             store: context.store.reopen()?,
             access: access::Access::new(settings)?,
             sign_in: sign_in::SignIn::new(settings, site.is_local.then(|| operator.to_owned()))?,
-            verifier: api::Verifier::new(context.store.reopen()?),
+            verifier: verifier::Verifier::new(context.store.reopen()?),
         })
     }
 
