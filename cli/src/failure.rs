@@ -5,6 +5,7 @@ use std::io;
 use gatewright::{Error, ErrorCode};
 use serde::Serialize;
 
+use crate::credentials::masked_in;
 use crate::files::Source;
 use crate::output::{self, Terminal, Tone};
 
@@ -60,7 +61,7 @@ struct Report<'a> {
 impl Failure {
     pub fn report(self, terminal: &mut Terminal) -> Exit {
         let (error, source) = match self {
-            Self::Refused(error) => (error, None),
+            Self::Refused(error) => (Error { message: masked_in(&error.message), ..error }, None),
             Self::InFile(error, source) => (error, Some(source)),
             Self::Output(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
                 return Exit::ClosedPipe;

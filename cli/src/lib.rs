@@ -2,6 +2,7 @@
 //! inside the native module that they ship anyway.
 
 mod commands;
+mod credentials;
 mod failure;
 mod files;
 mod output;
@@ -41,9 +42,13 @@ struct CommandLine {
 /// It uses the process's standard streams, which must be blocking.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let words = ["gatewright".into()].into_iter().chain(arguments.into_iter().map(Into::into));
-    let line = match CommandLine::try_parse_from(words) {
+    let words: Vec<OsString> = words.collect();
+    let line = match CommandLine::try_parse_from(&words) {
         Ok(line) => line,
         Err(usage) => {
+            // Clap repeats what it refuses, so it is made to refuse the masked words.
+            let masked = words.iter().map(|word| credentials::masked(&word.to_string_lossy()));
+            let usage = CommandLine::try_parse_from(masked).err().unwrap_or(usage);
             let is_done = usage.print().is_ok() && !usage.use_stderr();
             return if is_done { Exit::Yes } else { Exit::Trouble } as u8;
         }

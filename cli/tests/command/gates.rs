@@ -197,3 +197,25 @@ fn a_snapshot_moves_a_gate_to_another_store() {
     folder.run("snapshot restore state.json --store new.db").shows(2, &["store_not_empty"]);
     folder.run(&format!("approve {gate} --as ana --store new.db")).shows(0, &["approved"]);
 }
+
+#[test]
+fn no_error_repeats_a_password_or_a_token_in_the_wrong_place() {
+    let folder = folder();
+    let token = id(&folder.run("token issue --agent bot --json").json(0), "token");
+    let long = "hunter2".repeat(40);
+    for (given, secret) in [
+        ("postgres://ana:hunter2@127.0.0.1/db", "hunter2"),
+        ("postgres://ana:a@b/hunter2@127.0.0.1/db", "hunter2"),
+        (&format!("postgres://ana:{long}@127.0.0.1/db"), "hunter2"),
+        ("postgres://127.0.0.1/db?password=hunter2", "hunter2"),
+        (&token, &token[4..12]),
+    ] {
+        for command in
+            ["--json", "pending", "proxy", "audit -n", "policy install", "show --json", "revoke"]
+        {
+            let Ran { out, err, .. } = folder.run(&format!("{command} {given}"));
+            let all = out + &err;
+            assert!(all.contains("[secret]") && !all.contains(secret), "{command}: {all}");
+        }
+    }
+}
