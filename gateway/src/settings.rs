@@ -47,9 +47,11 @@ pub struct ProxySettings {
 }
 
 impl Settings {
-    /// Reads the bytes of the file at `path`. An error has the place of each problem.
+    /// Reads the bytes of the file at `path`. An error has the place of each problem, and none of
+    /// the file's values, which may be secrets.
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
-        let settings = read_typed(bytes, Format::of_path(&path.to_string_lossy()))?;
+        let settings =
+            read_typed(bytes, Format::of_path(&path.to_string_lossy())).map_err(without_values)?;
         Ok(Self { path: Some(path.to_owned()), ..settings })
     }
 
@@ -59,6 +61,27 @@ impl Settings {
         let of_channels = self.notify.values().flat_map(ChannelSettings::secrets);
         let of_sign_in = self.sign_in.iter().map(|sign_in| &sign_in.secret);
         of_upstreams.chain(of_channels).chain(of_sign_in).flat_map(Secret::variables).collect()
+    }
+}
+
+fn without_values(mut error: Error) -> Error {
+    drop_value(&mut error.message);
+    for problem in &mut error.diagnostics {
+        drop_value(&mut problem.message);
+        problem.text.clear();
+    }
+    error
+}
+
+/// From serde's `invalid type: string "…", expected a map`.
+fn drop_value(message: &mut String) {
+    let value = || {
+        let kind = message.find("invalid type: ")?;
+        let start = kind + message[kind..].find(['"', '`'])? - 1;
+        Some(start..start + message[start..].rfind(", expected ")?)
+    };
+    if let Some(value) = value() {
+        message.replace_range(value, "");
     }
 }
 

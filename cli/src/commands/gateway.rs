@@ -86,8 +86,9 @@ fn read_settings(path: Option<&Path>) -> Result<Settings> {
     if is_standard_input(path) {
         return Err(misuse("a server cannot take its settings from standard input; name a file"));
     }
-    let source = Source::read(path, MAX_POLICY_BYTES)?;
-    Settings::parse(&source.bytes, path).map_err(|error| source.refusal(error))
+    let Source { name, bytes } = Source::read(path, MAX_POLICY_BYTES)?;
+    // The line of a problem is not shown, since it may hold a secret.
+    Settings::parse(&bytes, path).map_err(|error| Source { name, bytes: Vec::new() }.refusal(error))
 }
 
 impl InstallOptions {

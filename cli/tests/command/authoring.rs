@@ -229,3 +229,21 @@ fn help_completions_and_the_preview() {
         assert!(folder.run(&format!("completions {shell}")).out.contains("dry-run"), "{shell}");
     }
 }
+
+#[test]
+fn a_problem_in_the_settings_is_placed_but_not_quoted() {
+    let folder = folder();
+    for (settings, words) in [
+        ("notify: { a: { smtp: 'smtps://ana:2468@localhost', form: b } }", "unknown field `form`"),
+        ("upstreams: { a: { headers: 'Bearer 2468' } }", "invalid type: string, expected a map"),
+        ("sign_in: { header: a, secret: 2468 }", "invalid type: integer, expected a string"),
+        ("sign_in: { header: a, secret: '2468 }", "gateway.yaml"),
+    ] {
+        folder.write("gateway.yaml", settings);
+        for command in ["serve", "serve --json"] {
+            let ran = folder.run(command);
+            ran.shows(2, &["gateway.yaml", words]);
+            assert!(!(ran.out + &ran.err).contains("2468"), "{command}: {settings}");
+        }
+    }
+}
