@@ -140,6 +140,17 @@ test("arguments are judged as the text that was sent", async () => {
   expect((await call('{"n":18446744073709551617}')).code).toBe("invalid_arguments");
 });
 
+test("a proxy refuses a line that is too long, and answers the next", async () => {
+  const site = new Site();
+  const agent = await site.proxy();
+  for (const mebibytes of [18, 40]) {
+    const args = { id: 0, text: '"}]\\', padding: "x".repeat(mebibytes << 20) };
+    await expect(agent.call("echo", args)).rejects.toThrow("the limit of 17 MiB");
+  }
+  expect((await agent.call("echo")).status).toBe("succeeded");
+  expect(site.received()).toHaveLength(1);
+});
+
 test("an upstream gets none of the gateway's secrets, nor another upstream's", async () => {
   const env = {
     GATEWRIGHT_KEY: "ab".repeat(32),

@@ -5,6 +5,7 @@ mod approved;
 mod calls;
 mod handler;
 mod http;
+mod lines;
 mod stdio;
 mod verbatim;
 
