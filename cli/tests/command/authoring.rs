@@ -247,3 +247,13 @@ fn a_problem_in_the_settings_is_placed_but_not_quoted() {
         }
     }
 }
+
+#[test]
+fn a_file_beyond_a_limit_is_told_the_limit() {
+    let folder = folder();
+    folder.pipe("check pay -", &" ".repeat(17 << 20)).shows(2, &["limit of 16 MiB"]);
+    let level = |n: u32| format!("x-{n}: &a{n} [*a{0}, *a{0}]\n", n - 1);
+    let aliases =
+        format!("x-0: &a0 {}\n", "x".repeat(1000)) + &String::from_iter((1..60).map(level));
+    folder.pipe("lint -", &aliases).shows(1, &["aliases add more than the limit of 32 MiB"]);
+}

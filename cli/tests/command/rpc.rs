@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout};
 
+use gatewright::limits::{MAX_ARGUMENT_BYTES, MAX_ENVELOPE_BYTES};
 use gatewright::operations::{PolicyRequest, PureRequest, Request};
 use serde_json::{Value, json};
 
@@ -212,5 +213,20 @@ fn what_is_no_policy_file_is_refused_at_once() {
         (" -p typo.toml", "did you mean `default`?"),
     ] {
         folder.run(&format!("rpc --store memory{options}")).shows(2, &[cause]);
+    }
+}
+
+#[test]
+fn a_request_beyond_a_limit_is_told_the_limit_and_the_next_is_answered() {
+    let mut server = Server::start("policy.yaml", "rules: [{ effect: allow }]", &[]);
+    let text = |bytes| format!(r#""{}""#, "x".repeat(bytes));
+    for (value, limit) in [
+        ("[".repeat(100_000) + &"]".repeat(100_000), "limit of 128 levels"),
+        (text(MAX_ARGUMENT_BYTES), "limit of 16 MiB"),
+        (text(MAX_ENVELOPE_BYTES), "limit of 256 MiB"),
+    ] {
+        let reply = server.call("check", format_args!(r#"{{"tool":"t","args":{{"a":{value}}}}}"#));
+        assert!(reply.to_string().contains(limit), "{reply}");
+        assert_eq!(server.call("check", r#"{"tool":"t"}"#)["result"]["effect"], "allow");
     }
 }
