@@ -73,16 +73,12 @@ fn without_values(mut error: Error) -> Error {
     error
 }
 
-/// From serde's `invalid type: string "…", expected a map`.
+/// From serde's `invalid type: string "…", expected a map`, whose end a long value cuts off.
 fn drop_value(message: &mut String) {
-    let value = || {
-        let kind = message.find("invalid type: ")?;
-        let start = kind + message[kind..].find(['"', '`'])? - 1;
-        Some(start..start + message[start..].rfind(", expected ")?)
-    };
-    if let Some(value) = value() {
-        message.replace_range(value, "");
-    }
+    let Some((place, fault)) = message.split_once("invalid type: ") else { return };
+    let (found, expected) = fault.split_at(fault.rfind(", expected ").unwrap_or(fault.len()));
+    let kind = found.split(['"', '`']).next().unwrap_or_default().trim_end();
+    *message = format!("{place}invalid type: {kind}{expected}");
 }
 
 /// Text in which `${NAME}` stands for an environment variable. It has no `Debug`, so no log has it.

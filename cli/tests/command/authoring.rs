@@ -236,6 +236,7 @@ fn a_problem_in_the_settings_is_placed_but_not_quoted() {
     for (settings, words) in [
         ("notify: { a: { smtp: 'smtps://ana:2468@localhost', form: b } }", "unknown field `form`"),
         ("upstreams: { a: { headers: 'Bearer 2468' } }", "invalid type: string, expected a map"),
+        (&format!("notify: {{ a: x{} }}", "2468".repeat(200)), "invalid type: string"),
         ("sign_in: { header: a, secret: 2468 }", "invalid type: integer, expected a string"),
         ("sign_in: { header: a, secret: '2468 }", "gateway.yaml"),
     ] {
