@@ -31,6 +31,15 @@ export function borrow<T>({ text, format }: Source, use: (policy: Policy) => T):
   }
 }
 
+type Section = Record<string, Record<string, unknown> | null>;
+
+/** What a policy adds to an empty one is each of its sections, as JSON, whatever its format. */
+export function sectionsOf(policy: Policy): (name: string) => Section {
+  const edits = borrow({ text: "{}", format: "json" }, (empty) => empty.diff(policy).edits);
+  return (name) =>
+    (edits.find(({ path }) => path.length === 1 && path[0] === name)?.after ?? {}) as Section;
+}
+
 const ALLOW_ALL: Source = { text: "rules: [{ effect: allow }]", format: undefined };
 
 /** Reads JSON as the engine does, where `JSON.parse` would round numbers and drop repeated keys. */

@@ -1,7 +1,7 @@
 /** The names that a policy defines, to suggest in forms and in the editor. */
 
 import type { Policy } from "gatewright";
-import { borrow } from "./inputs";
+import { sectionsOf } from "./inputs";
 
 const MOST_NAMES = 500;
 
@@ -13,13 +13,8 @@ export type Names = {
   string[]
 >;
 
-type Section = Record<string, Record<string, unknown> | null>;
-
 export function namesIn(policy: Policy): Names {
-  // What a policy adds to an empty one is each of its sections, as JSON, whatever its format.
-  const edits = borrow({ text: "{}", format: "json" }, (empty) => empty.diff(policy).edits);
-  const section = (name: string) =>
-    (edits.find(({ path }) => path.length === 1 && path[0] === name)?.after ?? {}) as Section;
+  const section = sectionsOf(policy);
   const keys = (name: string) => distinct(Object.keys(section(name)));
   const each = (name: string, key: string) =>
     Object.values(section(name)).flatMap((entry) => entry?.[key] ?? []);

@@ -1,11 +1,12 @@
 /** The ways out: a file, a snapshot, a link, or a copy of the whole page. */
 
+import type { Withheld } from "../engine/sharing";
 import { engine } from "../engine/workers";
 import { encodeLink } from "./link";
 import { everything, type Opening } from "./opening";
 import { orThrow } from "./play";
 import { markSaved } from "./unsaved";
-import { type FileKey, fields, fileName } from "./workspace";
+import { type FileKey, fields, fileName, formatOf } from "./workspace";
 
 /** Chromium's limit for an address. */
 const LONGEST_LINK = 2 ** 21;
@@ -26,15 +27,50 @@ export async function exportSnapshot(): Promise<void> {
   if (saved) download("snapshot.json", saved.snapshot);
 }
 
+/** Fragments for a link or a page. `whole` is null if nothing had to be withheld from `safe`. */
+export interface Sharing {
+  safe: string;
+  whole: string | null;
+  withheld: Withheld;
+}
+
+export async function prepareSharing(): Promise<Sharing> {
+  const all = await everything();
+  const { workspace, session } = all;
+  const source = (file: FileKey) => ({
+    text: workspace[file],
+    format: formatOf(workspace[`${file}_name`]),
+  });
+  const withheld = await engine.withhold({
+    ...workspace,
+    policy: source("policy"),
+    baseline: source("baseline"),
+    tests: source("tests"),
+    snapshot: session?.snapshot,
+  });
+  const { args, tests, calls, isSessionLeftOut } = withheld;
+  const safe = await encodeLink({
+    workspace: {
+      ...workspace,
+      args: args?.text ?? workspace.args,
+      tests: tests?.text ?? workspace.tests,
+      calls: calls?.text ?? workspace.calls,
+    },
+    session: isSessionLeftOut ? undefined : session,
+  });
+  const whole = args || tests || calls || isSessionLeftOut ? await encodeLink(all) : null;
+  return { safe, whole, withheld };
+}
+
 /** Null if a browser would not open it. */
-export async function shareLink(): Promise<string | null> {
-  const link = `${location.href.split("#")[0]}#${await encodeLink(await everything())}`;
+export function linkTo(fragment: string): string | null {
+  const link = `${location.href.split("#")[0]}#${fragment}`;
   return link.length <= LONGEST_LINK ? link : null;
 }
 
 /** The page is one file, so a copy of it with the link inside opens anywhere, even offline. */
-export async function savePage(): Promise<void> {
-  const opening: Opening = { link: await encodeLink(await everything()) };
+export function savePage(fragment: string): void {
+  const opening: Opening = { link: fragment };
   const head = document.head.cloneNode(true) as HTMLHeadElement;
   head.querySelector("#opening")?.replaceChildren(JSON.stringify(opening));
   const body = '<body><div id="app"></div></body>';
