@@ -170,14 +170,23 @@ function isMcp({ tool_name }: { tool_name: string }): boolean {
   return tool_name.startsWith("mcp__");
 }
 
-/** `whole` with every field emptied that `kept` lacks: a built-in's output keeps its shape. */
+/**
+ * `whole` with every field emptied that `kept` lacks. The SDK ignores a built-in tool's new output
+ * unless it has the shape, and `type`, of the old.
+ */
 function blanked(whole: unknown, kept: unknown): unknown {
-  if (!isRecord(whole)) {
-    const empty: Record<string, unknown> = { string: "", number: 0, boolean: false };
-    return kept ?? (Array.isArray(whole) ? [] : (empty[typeof whole] ?? null));
+  if (isRecord(whole)) {
+    const blank = ([key, it]: [string, unknown]) => [
+      key,
+      key === "type" ? it : blanked(it, Object(kept)[key]),
+    ];
+    return Object.fromEntries(Object.entries(whole).map(blank));
   }
-  const fields = Object.entries(whole).map(([key, it]) => [key, blanked(it, Object(kept)[key])]);
-  return Object.fromEntries(fields);
+  if (Array.isArray(whole)) {
+    return Array.isArray(kept) ? kept.map((item, index) => blanked(whole[index], item)) : [];
+  }
+  const empty: Record<string, unknown> = { string: "", number: 0, boolean: false };
+  return kept ?? empty[typeof whole] ?? null;
 }
 
 function denial(permissionDecisionReason: string): Decision {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Policy } from "gatewright";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -63,10 +63,13 @@ test("observe mode permits nothing that the agent would ask about", async () => 
 
 test("a built-in tool's output is cut too", async () => {
   const shop = await open();
-  const policy = "{ tools: { Bash: { output: [interrupted] } }, rules: [{ effect: allow }] }";
-  await shop.gw.setPolicy(Policy.parse(policy, { format: "yaml" }));
-  const { told } = await shop.turn([[bash("echo 4242-$((4242))")]], undefined, "go", withBash);
-  expect(await statuses(shop)).toEqual(["succeeded"]);
+  const tools = "{ Bash: { output: [interrupted] }, Read: { output: [file.numLines] } }";
+  await shop.gw.setPolicy(Policy.parse(`{ tools: ${tools}, rules: [{ effect: allow }] }`));
+  const file_path = join(shop.folder, "card");
+  writeFileSync(file_path, "4242-4242");
+  const calls = [bash("cat card"), { id: "call_1", tool: "Read", args: { file_path } }];
+  const { told } = await shop.turn([calls], undefined, "go", { tools: ["Bash", "Read"] });
+  expect(await statuses(shop)).toEqual(["succeeded", "succeeded"]);
   expect(told).not.toContain("4242-4242");
 });
 
