@@ -189,3 +189,14 @@ async def test_opening_and_closing():
     await unopened.close()
     with refused("closed"):
         await unopened.pending()
+
+
+@in_loop
+async def test_a_tool_that_is_running_at_close_has_its_outcome_recorded(gw):
+    async def closing(_):
+        await gw.close()
+        return "sent"
+
+    assert (await gw.run("write", {}, closing, agent="a")).result == "sent"
+    with refused("closed"):
+        await gw.pending()

@@ -215,3 +215,18 @@ def test_closing():
     gw.close()
     with refused("closed"):
         gw.pending()
+
+
+def test_a_tool_that_is_running_at_close_has_its_outcome_recorded(tmp_path):
+    def closing(_):
+        gw.close()
+        with refused("closed"):
+            gw.pending()
+        return "sent"
+
+    gw = Gatewright(POLICY, store=tmp_path / "store.db")
+    out = gw.run("write", {}, closing, agent="a")
+    with refused("closed"):
+        gw.renew(out.execution_id, "token")
+    with Gatewright(store=tmp_path / "store.db") as reopened:
+        assert reopened.status(out.execution_id).result == "sent"

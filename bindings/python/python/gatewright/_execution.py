@@ -57,6 +57,7 @@ async def execute(
     execution = RunningExecution(session, claim.execution_id, claim.token)
     previous = _CURRENT.set(execution)
     try:
+        session.begin_run(execution)
         LEASES.hold(execution._renew, claim.renew_after_ms / 1000)
         result = await session.call_tool(function, claim.args)
     except BaseException as error:
@@ -66,6 +67,7 @@ async def execute(
     finally:
         LEASES.release(execution._renew)
         _CURRENT.reset(previous)
+        await session.end_run(execution)
 
 
 async def _report_failure(

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, NoReturn
 from weakref import WeakSet
@@ -32,9 +32,27 @@ class Callbacks:
     classify: Callable[[Exception], Literal["failed", "unknown"] | None] | None
 
 
+@dataclass
+class Usage:
+    """What the sessions on one engine share. Each side writes before it reads, so needs no lock."""
+
+    is_closed: bool = False
+    running: set[object] = field(default_factory=set)
+
+
+_CLOSED = "this Gatewright has been closed"
+_FOR_RUNNING_TOOLS = (_Engine.grant.name, _Engine.complete.name)
+
+
 class Session:
-    def __init__(self, open_engine: Callable[[], _native.Engine], callbacks: Callbacks) -> None:
+    def __init__(
+        self,
+        open_engine: Callable[[], _native.Engine],
+        callbacks: Callbacks,
+        usage: Usage | None = None,
+    ) -> None:
         self.callbacks = callbacks
+        self.usage = usage or Usage()
         self._open_engine = open_engine
         self._engine: _native.Engine | None = None
         self._unregistered: list[dict[str, object]] = []
@@ -66,9 +84,21 @@ class Session:
 
     def _close_now(self) -> None:
         with self._preparing:
-            self._open_engine = partial(_refuse, "closed", "this Gatewright has been closed")
-            if self._engine is not None:
+            self._open_engine = partial(_refuse, "closed", _CLOSED)
+            self.usage.is_closed = True
+            if self._engine is not None and not self.usage.running:
                 self._engine.close()
+
+    def begin_run(self, run: object) -> None:
+        """Keeps the engine open until `end_run`, so that a tool's outcome is recorded."""
+        self.usage.running.add(run)
+        if self.usage.is_closed:
+            raise GatewrightError("closed", _CLOSED)
+
+    async def end_run(self, run: object) -> None:
+        self.usage.running.discard(run)
+        if self.usage.is_closed:
+            await self.close()
 
     def after_fork(self) -> None:
         """A copy of a store in memory would let each process use the same approval once."""
@@ -88,6 +118,8 @@ class Session:
     async def ask(
         self, operation: Operation[A], request: Mapping[str, object], payload: Payload = None
     ) -> A:
+        if self.usage.is_closed and operation.name not in _FOR_RUNNING_TOOLS:
+            raise GatewrightError("closed", _CLOSED)
         message = stamped(operation.message(request, payload is not None), self.callbacks.clock)
         reply = await self._send(message, payload)
         if "lookup" in reply:

@@ -17,4 +17,6 @@ def view(session: Session, *, is_blocking: bool) -> Session:
     """A session of the kind that is wanted, on the same open store."""
     if isinstance(session, AsyncSession) != is_blocking:
         return session
-    return (Session if is_blocking else _AsyncView)(session.prepare, session.callbacks)
+    return (Session if is_blocking else _AsyncView)(
+        session.prepare, session.callbacks, session.usage
+    )

@@ -54,5 +54,8 @@ class ControlOperations(Handle):
         return await self._session.ask(_Engine.set_enabled, locals())
 
     async def close(self) -> None:
-        """Releases the store. Later operations raise `GatewrightError` with the code `closed`."""
+        """Releases the store. Later operations raise `GatewrightError` with the code `closed`.
+
+        A tool that is running still has its outcome recorded.
+        """
         await self._session.close()
