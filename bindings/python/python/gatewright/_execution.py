@@ -48,12 +48,16 @@ def current_execution() -> RunningExecution:
         raise GatewrightError("invalid_request", "no tool call is running here") from None
 
 
+def as_outcome(claim: Claimed) -> Outcome[Any]:
+    return Outcome(**{name: getattr(claim, name) for name in Outcome.__dataclass_fields__})
+
+
 async def execute(
     session: Session, claim: Claimed, function: Callable[[Any], object]
 ) -> Outcome[Any]:
     """Calls `function` if the claim was won. Otherwise the claim is the call's current outcome."""
     if claim.token is None or claim.renew_after_ms is None:
-        return Outcome(**{name: getattr(claim, name) for name in Outcome.__dataclass_fields__})
+        return as_outcome(claim)
     execution = RunningExecution(session, claim.execution_id, claim.token)
     previous = _CURRENT.set(execution)
     try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial, update_wrapper
@@ -47,7 +47,7 @@ def calling(**options: Unpack[CallOptions]) -> Iterator[None]:
 
     They stand over those of an outer block, and those given to `guard`.
     """
-    _refuse_unknown(options, CallOptions.__optional_keys__)
+    refuse_unknown(options, CallOptions.__optional_keys__)
     previous = _CALL_OPTIONS.set({**(_CALL_OPTIONS.get() or {}), **options})
     try:
         yield
@@ -55,7 +55,7 @@ def calling(**options: Unpack[CallOptions]) -> Iterator[None]:
         _CALL_OPTIONS.reset(previous)
 
 
-def _refuse_unknown(options: Mapping[str, object], known: frozenset[str]) -> None:
+def refuse_unknown(options: Mapping[str, object], known: Iterable[str]) -> None:
     if unknown := options.keys() - known:
         raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
 
@@ -128,7 +128,7 @@ def decorate(
     options: GuardOptions,
 ) -> Any:
     """Serves `guard(function)`, `guard("name")(function)` and `guard()(function)`."""
-    _refuse_unknown(options, GuardOptions.__optional_keys__)
+    refuse_unknown(options, GuardOptions.__optional_keys__)
 
     def decorator(tool: str | None, function: object) -> object:
         guard = Guard(session, function, tool, options)

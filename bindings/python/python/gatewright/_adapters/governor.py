@@ -13,7 +13,7 @@ from gatewright._adapters.views import view
 from gatewright._asynchronous import AsyncGatewright
 from gatewright._blocking import Gatewright, _finish
 from gatewright._errors import GatewrightError, ToolError
-from gatewright._execution import execute
+from gatewright._execution import as_outcome, execute
 from gatewright.types import Claimed, Outcome, _Engine
 
 AnyGatewright = Gatewright | AsyncGatewright
@@ -100,4 +100,4 @@ class Governor:
             progress = await self.session.follow(claim.execution_id, WAIT_FOR_WINNER_SECONDS)
             if progress.outcome is not None:
                 return progress.outcome
-        return Outcome(**{name: getattr(claim, name) for name in Outcome.__dataclass_fields__})
+        return as_outcome(claim)

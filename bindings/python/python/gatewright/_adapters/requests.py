@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypedDict
 
 from gatewright._errors import GatewrightError
+from gatewright._guard import refuse_unknown
 from gatewright._native import fingerprint
 from gatewright._record import Payload
 
@@ -65,7 +66,6 @@ class Call:
 
 
 def check_options(options: AdapterOptions) -> None:
-    if unknown := options.keys() - AdapterOptions.__annotations__.keys():
-        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+    refuse_unknown(options, AdapterOptions.__annotations__.keys())
     if "agent" not in options:
         raise TypeError("missing the keyword argument 'agent'")
