@@ -20,7 +20,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def _finish(conversation: Coroutine[Any, Any, T]) -> T:
+def finish(conversation: Coroutine[Any, Any, T]) -> T:
     """Runs a coroutine of a blocking session, which never suspends."""
     try:
         conversation.send(None)
@@ -34,7 +34,7 @@ def _blocking(
 ) -> Callable[Concatenate[Gatewright, P], T]:
     @wraps(method)
     def blocking(self: Gatewright, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return _finish(method(self, *args, **kwargs))
+        return finish(method(self, *args, **kwargs))
 
     blocking.__qualname__ = f"Gatewright.{method.__name__}"
     return blocking
@@ -110,8 +110,8 @@ class Gatewright(Handle):
 
     def changes(self, after_audit_id: str | None = None) -> Iterator[GatingAuditEntry]:
         """Follows the audit trail until `close`, from this entry or else from now."""
-        changes = _finish(Changes.after(self._session, after_audit_id))
-        return iter(lambda: _finish(changes.next()), None)
+        changes = finish(Changes.after(self._session, after_audit_id))
+        return iter(lambda: finish(changes.next()), None)
 
     def __enter__(self) -> Self:
         return self
@@ -121,4 +121,4 @@ class Gatewright(Handle):
 
 
 def _wrap(guard: Guard) -> Callable[..., object]:
-    return lambda *args, **kwargs: _finish(guard.call(args, kwargs))
+    return lambda *args, **kwargs: finish(guard.call(args, kwargs))

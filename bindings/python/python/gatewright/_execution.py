@@ -62,7 +62,7 @@ async def execute(
     previous = _CURRENT.set(execution)
     try:
         session.begin_run(execution)
-        LEASES.hold(execution._renew, claim.renew_after_ms / 1000)
+        LEASES.keep(execution._renew, claim.renew_after_ms / 1000)
         result = await session.call_tool(function, claim.args)
     except BaseException as error:
         return await _report_failure(session, execution, error)

@@ -26,7 +26,7 @@ class Leases:
         self._changed = threading.Condition(self._lock)
         self._wakes_at = math.inf
 
-    def hold(self, renew: Renew, every_seconds: float) -> None:
+    def keep(self, renew: Renew, every_seconds: float) -> None:
         """Calls `renew` at this interval until it is released."""
         due_at = time.monotonic() + every_seconds
         with self._lock:

@@ -27,7 +27,7 @@ from gatewright._adapters import (
     parsed,
     paused,
 )
-from gatewright._blocking import _finish
+from gatewright._blocking import finish
 from gatewright._errors import ToolError
 
 __all__ = ["GatewrightMiddleware"]
@@ -57,7 +57,7 @@ class GatewrightMiddleware(AgentMiddleware[Any, Any]):
         async def at_once(request: ToolCallRequest) -> Result:
             return handler(request)
 
-        return _finish(_govern(self._blocking_governor, request, at_once))
+        return finish(_govern(self._blocking_governor, request, at_once))
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: Handler) -> Result:
         return await _govern(self._governor, request, handler)

@@ -11,7 +11,7 @@ from gatewright._adapters.requests import AdapterOptions, Call, check_options
 from gatewright._adapters.results import PAUSED, Answer, Ran
 from gatewright._adapters.views import view
 from gatewright._asynchronous import AsyncGatewright
-from gatewright._blocking import Gatewright, _finish
+from gatewright._blocking import Gatewright, finish
 from gatewright._errors import GatewrightError, ToolError
 from gatewright._execution import as_outcome, execute
 from gatewright.types import Claimed, Outcome, _Engine
@@ -90,7 +90,7 @@ class Governor:
                 raise ran.error
             return ran.value
 
-        function = (lambda args: _finish(tool(args))) if self._is_blocking else tool
+        function = (lambda args: finish(tool(args))) if self._is_blocking else tool
         outcome = await execute(self.session, claim, function)
         return Answer(outcome, ran)
 
