@@ -8,12 +8,11 @@ function main(args) {
   if (args[0] === "preview") {
     return import("../../../preview/serve.mjs").then(({ serve }) => serve(args.slice(1)));
   }
-  const platform = `${process.platform}-${process.arch}`;
   let addon;
   try {
-    const own = `${__dirname}/../dist/gatewright.${platform}.node`;
-    addon = require(require("node:fs").existsSync(own) ? own : `gatewright-${platform}`);
+    addon = require(require("./addon.mjs").addonFile(`${__dirname}/../dist`));
   } catch (cause) {
+    const platform = `${process.platform}-${process.arch}`;
     const reason = cause.message.split("\n")[0];
     throw new Error(
       `the command needs the native addon for ${platform}, which does not load (${reason}); ` +

@@ -1,14 +1,9 @@
 import { readFileSync, realpathSync } from "node:fs";
-import * as modules from "node:module";
 import { join } from "node:path";
+import { resolveFrom } from "../../entry/addon.mjs";
 
 /** The package's version, which the build supplies. */
 declare const VERSION: string;
-
-export function resolveFrom(file: string, name: string): string {
-  // Looked up as it runs, or a bundler would resolve the path as it builds.
-  return Reflect.get(modules, "createRequire")(file).resolve(name);
-}
 
 /**
  * The folder of the binaries in the copy of this package that the running program could import.

@@ -1,25 +1,17 @@
 /** The two hosts in Node, Bun and Deno. */
 
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { addonFile } from "../../entry/addon.mjs";
 import type { Host, Native } from "../backend.js";
 import { describe, fromNative, GatewrightError, misuse } from "../errors.js";
 import type { Location } from "../types.js";
-import { resolveFrom } from "./installed.js";
 import { wasmHost } from "./wasm.js";
 
 type Addon = Native & Pick<Host, "readPolicyFile">;
 
 /** Above the limit for a policy, which Rust enforces. This only spares reading a huge file. */
 const LARGEST_FILE_BYTES = 256 << 20;
-
-/** A build from source holds its own addon. A release has a package for each platform. */
-function addonFile(folder: string): string {
-  const platform = `${process.platform}-${process.arch}`;
-  const own = join(folder, `gatewright.${platform}.node`);
-  return existsSync(own) ? own : resolveFrom(own, `gatewright-${platform}`);
-}
 
 /** The addon for a folder, unless there is none that loads on this machine. */
 export function addonHost(folder: () => string): Host | undefined {

@@ -1,0 +1,2 @@
+export function resolveFrom(file: string, name: string): string;
+export function addonFile(folder: string): string;
