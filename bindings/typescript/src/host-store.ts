@@ -3,8 +3,7 @@
 import { backend, type Handle } from "./backend.js";
 import { describe, fromNative, GatewrightError, misuse } from "./errors.js";
 import { expectFunction } from "./expect.js";
-
-type Awaitable<T> = T | PromiseLike<T>;
+import type { Awaitable } from "./types.js";
 
 /** Strings under string keys, and a revision that counts commits from zero. */
 export interface HostStore {

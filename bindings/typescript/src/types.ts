@@ -64,7 +64,7 @@ export type Tool<Args, Result> = (args: Args, running: Running) => Result | Prom
 
 export type ConflictQuery = Wire.ConflictQuery;
 
-type Awaitable<T> = T | PromiseLike<T>;
+export type Awaitable<T> = T | PromiseLike<T>;
 type Found = boolean | Partial<Wire.Conflict> | Partial<Wire.Conflict>[] | null | undefined;
 
 /** The functions that a host may give to `Gatewright.open`. */
