@@ -328,6 +328,7 @@ cases:
             - { path: /orders/0/cards, code: type, message: something in the secret `orders.0.cards` is not valid }
             - { path: /orders/0/cards/main, code: required }
       - { submit: { tool: pay, args: { orders: [{ cards: { hunter2: { $float: NaN } } }] }, agent: bot }, answer: *hidden }
+      - { submit: { tool: pay, args: { orders.cards: { hunter2: { $float: NaN } } }, agent: bot }, answer: *hidden }
       - { executions: {}, answer: *hidden }
       - { audit: {}, answer: *hidden }
 

@@ -22,17 +22,13 @@ impl<'a> Value<'a> {
 
     fn follow(self, names: &[String], aim: Aim, visit: &mut impl FnMut(Self)) {
         let Some((name, rest)) = names.split_first() else { return visit(self) };
-        let is_named = |key| key == name || (aim == Aim::Wherever && loosely_equal(key, name));
+        let left_below = |key| match aim {
+            Aim::Exactly => (key == name).then_some(rest),
+            Aim::Wherever => secret_below(key, names),
+        };
         match self.view() {
-            View::Object(members) => members.for_each(|member| match member.key() {
-                key if is_named(key) => member.follow(rest, aim, visit),
-                key if aim == Aim::Wherever && key.contains('.') => {
-                    let parts = key.split('.');
-                    if parts.clone().zip(names).all(|(part, name)| loosely_equal(part, name)) {
-                        member.follow(names.get(parts.count()..).unwrap_or(&[]), aim, visit);
-                    }
-                }
-                _ => {}
+            View::Object(members) => members.for_each(|member| {
+                left_below(member.key()).inspect(|left| member.follow(left, aim, visit));
             }),
             list @ View::List(items) => match list.child(name) {
                 Some(item) => item.follow(rest, aim, visit),
@@ -44,12 +40,24 @@ impl<'a> Value<'a> {
     }
 }
 
+/// What is left of a secret's path below `key`, if the key could stand for the start of it.
+fn secret_below<'n>(key: &str, names: &'n [String]) -> Option<&'n [String]> {
+    let (name, rest) = names.split_first()?;
+    if key == name || loosely_equal(key, name) {
+        return Some(rest);
+    }
+    let parts = key.split('.');
+    let is_flattened =
+        key.contains('.') && parts.clone().zip(names).all(|(part, name)| loosely_equal(part, name));
+    is_flattened.then(|| names.get(parts.count()..).unwrap_or_default())
+}
+
 impl InputError {
     /// The same error, naming no key inside a secret field but one that its schema requires.
     pub(crate) fn masked(self, fields: &[FieldPath]) -> Self {
         let keys: Vec<_> = self.path.split('/').skip(1).collect();
         let shown = keys.len() - usize::from(self.code == "required" && !keys.is_empty());
-        let depths = fields.iter().filter_map(|field| depth_of(field, &keys));
+        let depths = fields.iter().filter_map(|field| depth_of(&field.0, &keys));
         let Some(depth) = depths.min().filter(|depth| *depth < shown) else { return self };
         let field = &keys[..depth];
         let message = format!("something in the secret {} is not valid", quoted(&field.join(".")));
@@ -57,14 +65,15 @@ impl InputError {
     }
 }
 
-/// How many keys of a JSON Pointer lead to a field, if it goes through that field.
-fn depth_of(field: &FieldPath, keys: &[&str]) -> Option<usize> {
-    let mut keys = keys.iter().map(|key| referencing::unescape_segment(key)).zip(1..);
-    field.0.iter().try_fold(0, |_, name| {
-        let is_named = |key: &str| loosely_equal(key, name);
-        let (key, depth) = keys.find(|(key, _)| is_named(key) || key.parse::<usize>().is_err())?;
-        is_named(&key).then_some(depth)
-    })
+/// How many keys of a JSON Pointer lead to a secret, if it goes through one.
+fn depth_of(names: &[String], keys: &[&str]) -> Option<usize> {
+    if names.is_empty() {
+        return Some(0);
+    }
+    let (key, deeper) = keys.split_first()?;
+    let through_list = || key.parse::<usize>().is_ok().then_some(names);
+    let left = secret_below(&referencing::unescape_segment(key), names).or_else(through_list)?;
+    Some(1 + depth_of(left, deeper)?)
 }
 
 impl Document {
