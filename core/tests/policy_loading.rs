@@ -147,6 +147,7 @@ fn errors_in_a_rule() {
             ("when: {args.a: {path_under: /etc/*}}", "invalid_value /etc/*"),
             ("when: {args.a: {path_under: ~/.ssh}}", "invalid_value ~/.ssh"),
             ("when: {args.a: {base: /app}}", "conflict base"),
+            ("when: {args.a: {length: {exists: false}}}", "conflict length"),
             (
                 "when: {args.a: {url_host: 'https://example.com'}}",
                 "invalid_value https://example.com",

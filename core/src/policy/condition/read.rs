@@ -199,6 +199,9 @@ impl TestSection {
 
     fn into_tests(self, node: &Node, reader: &mut Reader) -> FieldTests {
         self.check_base(reader);
+        if self.length.value.as_ref().is_some_and(|tests| tests.exists.is_some()) {
+            self.length.conflicts("cannot hold `exists`; put that beside it", reader);
+        }
         let one = |field: Field<Operand<Document>>, is_negated| {
             Some(Test::Among {
                 choices: field.value?.map(|value| Choices::from_iter([value])),
