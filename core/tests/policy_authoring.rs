@@ -83,6 +83,13 @@ fn explain_shows_each_step_and_no_secret() {
 }
 
 #[test]
+fn explain_shows_no_secret_under_a_name_that_only_looks_like_the_tools() {
+    let policy = load("{defaults: {normalize: true}, tools: {pay: {secret: [pin]}}}");
+    let found = json!(explain(&policy, json!({"tool": "Pay", "args": {"pin": " 4321 "}})));
+    assert!(!found.to_string().contains("4321"), "{found}");
+}
+
+#[test]
 fn tests_report_failures_and_unreached_rules() {
     let tests = "tests:
 - {tool: refund, expect: {code: unknown_tool}}

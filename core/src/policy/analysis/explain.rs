@@ -106,13 +106,16 @@ impl Policy {
         let mut verdict = Verdict::from(ruling);
         verdict.arguments.iter_mut().for_each(|arguments| arguments.text = after.to_text());
         let mut conversions = Vec::new();
-        find_conversions(before.root().view(), after.root().view(), &Trail::Root, &mut conversions);
+        // A name that only looks like a tool's does not say which fields are secret.
+        let is_usable = self.admit_tool(call.tool, self.catalog.get(call.tool)).is_ok();
+        if is_usable {
+            let (before, after) = (before.root().view(), after.root().view());
+            find_conversions(before, after, &Trail::Root, &mut conversions);
+        }
 
         // A tool is out of reach because of the rules, so they are worth seeing then too.
         let agent = self.admit_agent(call.agent).ok();
-        let caller = agent
-            .filter(|_| self.admit_tool(call.tool, self.catalog.get(call.tool)).is_ok())
-            .map(|agent| caller(call.tool, call.agent, agent));
+        let caller = agent.filter(|_| is_usable).map(|agent| caller(call.tool, call.agent, agent));
         if let Some(denial) = denial.as_mut().filter(|it| it.code == DenialCode::UnknownTool) {
             // The agent is not told why, and the author is.
             denial.message = match (&caller, self.catalog.get(call.tool)) {
