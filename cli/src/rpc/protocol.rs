@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use gatewright::limits::MAX_ENVELOPE_BYTES;
 use gatewright::{ErrorCode, Keyword};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -13,6 +14,9 @@ const INVALID_REQUEST: i32 = -32600;
 const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
 const INTERNAL_ERROR: i32 = -32603;
+
+/// A batch is answered in one line, which must fit in memory.
+const MAX_BATCH: usize = 10_000;
 
 pub enum Fault {
     NoSuchMethod(String),
@@ -82,6 +86,11 @@ pub fn reply(line: &[u8], mut call: impl FnMut(&str, &str) -> Answer) -> Option<
         return None;
     }
     let parsed = if line.starts_with(b"[") {
+        // Counting takes no memory.
+        if serde_json::from_slice(line).is_ok_and(|all: Vec<IgnoredAny>| all.len() > MAX_BATCH) {
+            let message = format!("the batch has more than the limit of {MAX_BATCH} requests");
+            return Some(failure(None, INVALID_REQUEST, &message));
+        }
         serde_json::from_slice(line).map(|batch: Vec<&RawValue>| {
             if batch.is_empty() {
                 return Some(failure(None, INVALID_REQUEST, "a batch needs at least one request"));

@@ -171,6 +171,7 @@ fn the_envelope_follows_the_specification() {
         r#"{"jsonrpc":"1.0","id":"a","method":"pending"}"#,
         r#"{"jsonrpc":"2.0","id":{},"method":"pending"}"#,
         r#"{"jsonrpc":"2.0","id":2,"method":"status","params":["x"]}"#,
+        &format!("[{}0]", "0,".repeat(10_000)),
         r#"[["2.0","pending",{},1],{"jsonrpc":"2.0","method":"pending"},{"jsonrpc":"2.0","id":3,"method":"pending"}]"#,
     ];
     let ran =
@@ -192,6 +193,7 @@ fn the_envelope_follows_the_specification() {
         ["a", -32600],
         [null, -32600],
         [2, -32602],
+        [null, -32600],
         [[null, -32600], [3, null]]
     ]);
     assert_eq!(gists.collect::<Value>(), expected);
