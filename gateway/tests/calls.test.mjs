@@ -151,6 +151,14 @@ test("a proxy refuses a line that is too long, and answers the next", async () =
   expect(site.received()).toHaveLength(1);
 });
 
+test("a proxy refuses a message that is too deep for its library", async () => {
+  const agent = await new Site().proxy();
+  const nested = (levels) => JSON.parse(`${"[".repeat(levels)}${"]".repeat(levels)}`);
+  const call = (levels) => agent.call("echo", {}, { deep: nested(levels) });
+  await expect(call(125)).rejects.toThrow("the limit of 127 levels");
+  expect((await call(124)).status).toBe("succeeded");
+});
+
 test("an upstream gets none of the gateway's secrets, nor another upstream's", async () => {
   const env = {
     GATEWRIGHT_KEY: "ab".repeat(32),

@@ -19,6 +19,8 @@ pub(crate) use stdio::serve_stdio;
 pub(crate) const STATUS_TOOL: &str = "get_execution_status";
 /// The largest arguments, and room for what is around them.
 pub(crate) const MAX_MESSAGE_BYTES: usize = MAX_ARGUMENT_BYTES + (1 << 20);
+/// The MCP library reads with `serde_json`, which goes no deeper.
+pub(crate) const MAX_MESSAGE_DEPTH: usize = 127;
 
 pub(crate) fn implementation() -> Implementation {
     Implementation::new("gatewright", env!("CARGO_PKG_VERSION"))

@@ -24,6 +24,7 @@ use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, timeout};
 use tokio_util::task::TaskTracker;
 
+use crate::agents::MAX_MESSAGE_DEPTH;
 use crate::agents::STATUS_TOOL;
 use crate::settings::mistake;
 use crate::{Context, ProxySettings, Settings};
@@ -278,8 +279,10 @@ impl Upstream {
         // The MCP library holds numbers in 64 bits, and must not round what was checked.
         let is_exact = |typed: &JsonObject| Json::of(typed).is_ok_and(|again| again == *args);
         let Some(arguments) = args.to_typed().ok().filter(is_exact) else {
-            let message = "the arguments are no object, or hold a number or a depth that the \
-                           gateway cannot send as it is";
+            let message = format!(
+                "the gateway sends only an object, within its limits of {MAX_MESSAGE_DEPTH} levels \
+                 and of 64 bits for a whole number"
+            );
             return report::failure("invalid_arguments", message);
         };
         let request = CallToolRequestParams::new(tool.trim_prefix(&self.prefix).to_owned());
