@@ -11,6 +11,7 @@ from adapter_tests.shops.claude_agent_shop import Agent
 from adapter_tests.shops.messages_api import messages_api
 from gatewright import Policy
 from gatewright._adapters.words import BEHIND_ANOTHER, NOT_CHECKED
+from gatewright.claude_agent import governing_hooks
 
 pytestmark = pytest.mark.anyio
 
@@ -76,6 +77,23 @@ async def test_a_built_in_tools_output_is_cut(shop, gw, tmp_path):
     turn = await shop.turn([calls], None, "go", tools=["Bash", "Read"])
     assert await statuses(gw) == ["succeeded", "succeeded"]
     assert "4242-4242" not in told(turn)
+
+
+async def test_a_result_that_cannot_be_stored_does_not_go_on_uncut(gw):
+    await gw.set_policy(Policy.parse("rules: [{ effect: allow }]"))
+    hooks = governing_hooks(gw, agent="clerk")
+
+    async def shown(id, stdout):
+        hook = {"session_id": "s", "tool_use_id": id, "tool_name": "Bash", "tool_input": {}}
+        for event in ("PreToolUse", "PostToolUse"):
+            given = {**hook, "hook_event_name": event, "tool_response": {"stdout": stdout}}
+            answer = await hooks[event][0].hooks[0](given)
+        return answer["hookSpecificOutput"]
+
+    huge = await shown("huge", "x" * (17 << 20))
+    assert huge["updatedToolOutput"] == {"stdout": ""}
+    assert "result_not_stored" in huge["additionalContext"]
+    assert await shown("split", "half \ud83d") == {"hookEventName": "PostToolUse"}
 
 
 async def test_a_subagents_call_runs_when_it_is_sent_again(shop, gw, tmp_path):

@@ -1,6 +1,7 @@
 """Governs the tools of a Claude Agent SDK agent."""
 
 import asyncio
+import json
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
@@ -98,7 +99,7 @@ class _Hooks:
         return {"permissionDecision": "defer"}
 
     async def after_success(self, hook: Hook) -> Hook:
-        response = hook["tool_response"]
+        response = _well_formed(hook["tool_response"])
         match response:
             # An MCP tool's one text holds the fields that `output` names.
             case [{"type": "text", "text": text}]:
@@ -108,11 +109,14 @@ class _Hooks:
         outcome = await self._complete(hook, hook["tool_use_id"], result=value)
         if outcome is None:
             return {}
-        if outcome.result != value and _is_mcp(hook):
+        # A result that could not be stored could not be cut either, so none of it goes on.
+        is_stored = outcome.code is None
+        is_whole = is_stored and outcome.result == value
+        if _is_mcp(hook) and not is_whole:
             return _output(hook, updatedToolOutput=[{"type": "text", "text": words(outcome)}])
-        is_cut = outcome.code is None and outcome.result != value
-        output = _blanked(response, outcome.result) if is_cut else None
-        return _output(hook, updatedToolOutput=output, additionalContext=edit_notice(outcome))
+        output = None if is_whole else _blanked(response, outcome.result)
+        note = edit_notice(outcome) if is_stored else words(outcome)
+        return _output(hook, updatedToolOutput=output, additionalContext=note)
 
     async def after_failure(self, hook: Hook) -> Hook:
         error = {"message": hook["error"]}
@@ -144,6 +148,12 @@ class _Hooks:
 
 def _is_mcp(hook: Hook) -> bool:
     return bool(hook["tool_name"].startswith("mcp__"))
+
+
+def _well_formed(response: object) -> Any:
+    """The SDK may split an emoji where it shortens text, and the store would refuse the whole."""
+    units = json.dumps(response, ensure_ascii=False).encode("utf-16", "surrogatepass")
+    return json.loads(units.decode("utf-16", "replace"))
 
 
 def _blanked(whole: object, kept: object) -> object:

@@ -127,14 +127,15 @@ class Hooks {
     const outcome = await this.#complete(hook.session_id, hook.tool_use_id, { result });
     if (outcome === undefined) return {};
     const hookEventName = "PostToolUse";
+    // A result that could not be stored could not be cut either, so none of it goes on.
     const isStored = outcome.code === null;
-    if (isMcp(hook) && !(isStored && isUncut(outcome.result, result))) {
+    const isWhole = isStored && isUncut(outcome.result, result);
+    if (isMcp(hook) && !isWhole) {
       const updatedToolOutput = [{ type: "text", text: words(outcome) }];
       return { hookSpecificOutput: { hookEventName, updatedToolOutput } };
     }
-    const isCut = isStored && !isUncut(outcome.result, result);
-    const updatedToolOutput = isCut ? blanked(response, outcome.result) : undefined;
-    const additionalContext = editNotice(outcome);
+    const updatedToolOutput = isWhole ? undefined : blanked(response, outcome.result);
+    const additionalContext = isStored ? editNotice(outcome) : words(outcome);
     return { hookSpecificOutput: { hookEventName, updatedToolOutput, additionalContext } };
   }
 

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Policy } from "gatewright";
+import { governingHooks } from "gatewright/claude-agent";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { testEveryPromise } from "./every-adapter.mjs";
 import { decide, refund, shopFor, statuses } from "./fixtures.mjs";
@@ -71,6 +72,18 @@ test("a built-in tool's output is cut too", async () => {
   const { told } = await shop.turn([calls], undefined, "go", { tools: ["Bash", "Read"] });
   expect(await statuses(shop)).toEqual(["succeeded", "succeeded"]);
   expect(told).not.toContain("4242-4242");
+});
+
+test("a result that cannot be stored does not go on uncut", async () => {
+  const { gw } = await open();
+  await gw.setPolicy(Policy.parse("rules: [{ effect: allow }]"));
+  const { PreToolUse, PostToolUse } = governingHooks(gw, { agent: "clerk" });
+  const hook = { session_id: "s", tool_use_id: "huge", tool_name: "Bash", tool_input: {} };
+  await PreToolUse[0].hooks[0](hook);
+  const tool_response = { stdout: "x".repeat(17 << 20) };
+  const { hookSpecificOutput } = await PostToolUse[0].hooks[0]({ ...hook, tool_response });
+  expect(hookSpecificOutput.updatedToolOutput).toEqual({ stdout: "" });
+  expect(hookSpecificOutput.additionalContext).toContain("result_not_stored");
 });
 
 test("a subagent's call is answered at once, and runs when sent again", async () => {
