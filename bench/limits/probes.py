@@ -88,9 +88,8 @@ def requests() -> Iterator[Probe]:
     asks = "rules: [{ effect: require_approval, gate: { message: '{{ args.a }}' } }]"
     yield call("a message of 1 MiB", WAITS, asks, args={"a": "n" * MIB})
     yield call("a message of 15 MiB", "1 MiB", asks, args={"a": "n" * 15 * MIB})
-    for size, words in ((1000, WAITS), (5000, "max_pending")):
-        policy = f"defaults: {{ max_pending: 1000 }}\n{HOLD}\nagents: {{ a: {{ owner: o{size} }} }}"
-        yield Probe(f"a queue of {size}", policy, [submit(args=n) for n in range(size)], words)
+    for size, words in ((100_000, WAITS), (100_001, "max_pending"), (200_000, "max_pending")):
+        yield Probe(f"a queue of {size}", HOLD, [submit(args=n) for n in range(size)], words)
     for size, words in ((500, "entries"), (10**9, "1 to 500")):
         yield Probe(f"a page of {size} entries", ALLOW, [("audit", {"limit": size})], words)
 
@@ -148,6 +147,10 @@ def schemas() -> Iterator[Probe]:
     yield call("a schema of 124 levels", RUNS, with_schema(deep(124)), args=[])
     yield call("a recursive $ref", "an object", with_schema(tree("#")), args=nested(128))
     yield call("alternatives that multiply", "schema", with_schema(forks), args=nested(128))
+    for looks, words in ((250, RUNS), (5000, "more steps")):
+        parts = [{"items": {"maximum": n}} for n in range(looks)]
+        policy = with_schema({"allOf": parts})
+        yield call(f"{looks} looks at each value", words, policy, args=[0] * 100_000)
     yield call("a $ref to itself", "limit of 64", with_schema({"$ref": "#"}), args={})
     for keyword in ("allOf", "anyOf", "oneOf"):
         for links, depth, words in ((2, 128, "must be"), (30, 12, "must be"), (30, 128, "limit")):
