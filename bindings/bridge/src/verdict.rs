@@ -66,7 +66,7 @@ fn pack(verdict: &Verdict, out: &mut String) -> Option<()> {
         out.push_str(arguments.fingerprint.to_hex().as_str());
     }
     for error in errors.unwrap_or_default() {
-        for text in [&error.path, &error.code, &error.message] {
+        for text in [&*error.path, &error.code, &error.message] {
             pack_text(Some(text), out)?;
         }
     }

@@ -9,11 +9,12 @@ type Failure = NonNullable<RequestOf<"complete">["error"]>;
 /** Runs the tool if this caller won the claim. Otherwise the claim says how the call stands. */
 export async function execute<Args, Result>(
   engine: Engine,
-  { token, args, renew_after_ms, ...outcome }: AnswerOf<"claim">,
+  claimed: AnswerOf<"claim">,
   tool: Tool<Args, Result>,
 ): Promise<Outcome<Result>> {
-  const { execution_id } = outcome;
-  if (token === null || execution_id === null || renew_after_ms === null) {
+  const { execution_id, token, args, renew_after_ms } = claimed;
+  if (token === null || renew_after_ms === null) {
+    const { token, args, renew_after_ms, ...outcome } = claimed;
     return outcome as Outcome<Result>;
   }
   const claim = { execution_id, token };
@@ -32,7 +33,8 @@ export async function execute<Args, Result>(
   } finally {
     release();
   }
-  return (await engine.send("complete", { ...claim, error }, { result })) as Outcome<Result>;
+  const report = { execution_id, token, error };
+  return (await engine.send("complete", report, { result })) as Outcome<Result>;
 }
 
 async function toFailure(engine: Engine, thrown: unknown): Promise<Failure> {

@@ -81,8 +81,10 @@ export class Gatewright {
 
   #sendCall<Name extends "submit" | "start">(op: Name, call: Call): Promise<AnswerOf<Name>> {
     expectObject(call, "a call");
-    const { args, args_json, ...request } = call;
-    return this.#engine.send(op, request, { args, args_json });
+    const { args, args_json } = call;
+    // Undefined fields are not sent, and a copy is quicker than leaving them out.
+    const request = { ...call, args: undefined, args_json: undefined };
+    return this.#engine.send(op, request as RequestOf<Name>, { args, args_json });
   }
 
   /** Takes the one right to run an approved call. `token` is null unless this caller won it. */

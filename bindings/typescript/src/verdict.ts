@@ -17,7 +17,7 @@ export function readVerdict(packed: string): Verdict {
   if (packed.charCodeAt(0) === JSON_START) {
     const lineEnd = packed.indexOf("\n");
     const fields = JSON.parse(backend().decode(packed.slice(0, lineEnd)));
-    return new LazyVerdict(fields, packed, lineEnd + 1);
+    return withArgs(fields, packed, lineEnd + 1);
   }
   const { effects, codes } = backend();
   const code = packed.charCodeAt(1) - FIRST_LETTER;
@@ -31,8 +31,14 @@ export function readVerdict(packed: string): Verdict {
     fingerprint: reader.text(),
     input_errors: errorCount < 0 ? null : reader.errors(errorCount),
   };
-  if (packed.length <= SHARED_LENGTH) return new LazyVerdict(fields, packed, reader.at);
-  return new LazyVerdict(JSON.parse(JSON.stringify(fields)), packed, reader.at);
+  const own = packed.length <= SHARED_LENGTH ? fields : JSON.parse(JSON.stringify(fields));
+  return withArgs(own, packed, reader.at);
+}
+
+function withArgs(fields: Fields, packed: string, start: number): Verdict {
+  if (start < packed.length) return new LazyVerdict(fields, packed, start);
+  const { effect, rule, code, message, fingerprint, input_errors } = fields;
+  return { effect, rule, code, message, fingerprint, input_errors, args: null };
 }
 
 class Reader {
@@ -59,11 +65,11 @@ class Reader {
   }
 
   errors(count: number): InputError[] {
-    const errors = [];
-    while (errors.length < count) {
-      errors.push({ path: this.text(), code: this.text(), message: this.text() });
+    const errors = new Array(count);
+    for (let index = 0; index < count; index++) {
+      errors[index] = { path: this.text(), code: this.text(), message: this.text() };
     }
-    return errors as InputError[];
+    return errors;
   }
 }
 
@@ -100,8 +106,7 @@ class LazyVerdict implements Verdict {
   // Every verdict shares this, which keeps them all of one shape.
   static readonly #readArgs = function (this: LazyVerdict): unknown {
     if (this.#packed !== undefined) {
-      const json = this.#packed.slice(this.#start);
-      this.#args = json === "" ? null : parseJson(backend().decode(json));
+      this.#args = parseJson(backend().decode(this.#packed.slice(this.#start)));
       this.#packed = undefined;
     }
     return this.#args;

@@ -53,7 +53,7 @@ fn difference(
         (Some(View::Bool(left)), Some(View::Bool(right))) if left == right => None,
         (Some(View::Number(left)), Some(View::Number(right))) if left == right => None,
         (Some(View::Text(left)), Some(View::Text(right))) if left == right => None,
-        _ => Some(trail.subject()),
+        _ => Some(trail.subject_and([])),
     }
 }
 

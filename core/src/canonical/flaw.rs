@@ -1,5 +1,7 @@
 //! Why a value is refused, in words that let a model correct its call.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::document::Content;
@@ -13,21 +15,21 @@ use crate::text::{and_more, quoted};
 pub struct InputError {
     /// A JSON Pointer to the field; empty for the whole value.
     pub path: String,
-    pub code: String,
+    pub code: Cow<'static, str>,
     pub message: String,
 }
 
 impl InputError {
     /// An error whose message is the field's name followed by `predicate`.
-    pub(crate) fn at(trail: &Trail<'_>, code: &str, predicate: impl AsRef<str>) -> Self {
-        let message = [&trail.subject(), " ", predicate.as_ref()].concat();
-        Self { path: trail.pointer(), code: code.to_owned(), message }
+    pub(crate) fn at(trail: &Trail<'_>, code: &'static str, predicate: impl AsRef<str>) -> Self {
+        let message = trail.subject_and([" ", predicate.as_ref()]);
+        Self { path: trail.pointer(), code: code.into(), message }
     }
 
     /// One line for a list of errors.
     pub(crate) fn summary(errors: &[Self]) -> String {
         let first = errors.first().map_or("", |error| &error.message);
-        [first, &and_more(errors.len())].concat()
+        first.to_owned() + &and_more(errors.len())
     }
 }
 

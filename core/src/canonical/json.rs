@@ -10,13 +10,13 @@ use super::{Builder, Digest, Document, InputError, Limits, Sent};
 use crate::{Error, ErrorCode};
 
 /// Any JSON value, held as its canonical text. Clones share the text.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 #[cfg_attr(
     feature = "schemars",
     derive(schemars::JsonSchema),
     schemars(with = "serde_json::Value", inline)
 )]
-pub struct Json(Arc<str>);
+pub struct Json(Arc<RawValue>);
 
 /// Buffers that serve for one record after another.
 #[derive(Default)]
@@ -52,13 +52,15 @@ impl Json {
         document.to_limited_text().map(Self::from_canonical)
     }
 
+    /// `text` must be what a [`Document`] wrote.
     pub(crate) fn from_canonical(text: String) -> Self {
-        Self(text.into())
+        // SAFETY: a document writes one JSON value, with no space around it.
+        Self(unsafe { RawValue::from_string_unchecked(text) }.into())
     }
 
     /// The canonical text.
     pub fn as_str(&self) -> &str {
-        &self.0
+        self.0.get()
     }
 
     /// The SHA-256 of the text.
@@ -69,15 +71,23 @@ impl Json {
     /// The value, in a form that can be walked.
     pub fn to_document(&self) -> Document {
         // Canonical text always parses.
-        Document::build(Limits::ENVELOPE, |builder| builder.json(self.0.as_bytes()))
+        Document::build(Limits::ENVELOPE, |builder| builder.json(self.as_str().as_bytes()))
             .unwrap_or_default()
     }
 
     /// The value as one of the caller's types.
     pub fn to_typed<T: serde::de::DeserializeOwned>(&self) -> serde_json::Result<T> {
-        serde_json::from_str(&self.0)
+        serde_json::from_str(self.as_str())
     }
 }
+
+impl PartialEq for Json {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
+
+impl Eq for Json {}
 
 impl From<&Document> for Json {
     fn from(document: &Document) -> Self {
@@ -87,20 +97,19 @@ impl From<&Document> for Json {
 
 impl fmt::Display for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(self.as_str())
     }
 }
 
 impl fmt::Debug for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(self.as_str())
     }
 }
 
 impl Serialize for Json {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let raw: &RawValue = serde_json::from_str(&self.0).map_err(serde::ser::Error::custom)?;
-        raw.serialize(serializer)
+        self.0.serialize(serializer)
     }
 }
 

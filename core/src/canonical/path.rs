@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::quoted;
+use crate::text::quoted_between;
 
 /// A path as a policy writes it: `order.lines[0].sku`, or `headers["content.type"]`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -71,14 +71,23 @@ impl<'a> Trail<'a> {
 
     /// As RFC 6901 writes it.
     pub(crate) fn pointer(&self) -> String {
-        match self {
-            Self::Root => String::new(),
-            Self::Member(parent, key) if key.contains(['~', '/']) => {
-                format!("{}/{}", parent.pointer(), key.replace('~', "~0").replace('/', "~1"))
+        let mut pointer = String::new();
+        self.write_pointer(&mut pointer);
+        pointer
+    }
+
+    fn write_pointer(&self, out: &mut String) {
+        let (parent, step) = match *self {
+            Self::Root => return,
+            Self::Member(parent, key) if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) => {
+                (parent, &*key.replace('~', "~0").replace('/', "~1"))
             }
-            Self::Member(parent, key) => [&parent.pointer(), "/", key].concat(),
-            Self::Item(parent, index) => format!("{}/{index}", parent.pointer()),
-        }
+            Self::Member(parent, key) => (parent, key),
+            Self::Item(parent, index) => (parent, &*index.to_string()),
+        };
+        parent.write_pointer(out);
+        out.reserve(step.len() + 1);
+        out.extend(["/", step]);
     }
 
     fn dotted(&self) -> String {
@@ -90,12 +99,12 @@ impl<'a> Trail<'a> {
         }
     }
 
-    /// The field, as the subject of a sentence.
-    pub(crate) fn subject(&self) -> String {
+    /// The field as the subject of a sentence, and then the rest of that.
+    pub(crate) fn subject_and<const N: usize>(&self, rest: [&str; N]) -> String {
         match self {
-            Self::Root => "the value".to_owned(),
-            Self::Member(Self::Root, key) => quoted(key),
-            _ => quoted(&self.dotted()),
+            Self::Root => ["the value", &rest.concat()].concat(),
+            Self::Member(Self::Root, key) => quoted_between("", key, rest),
+            _ => quoted_between("", &self.dotted(), rest),
         }
     }
 }

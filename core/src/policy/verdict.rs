@@ -109,7 +109,7 @@ impl Denial {
     /// The same for a tool that does not exist as for one that is out of reach.
     pub(crate) fn unknown_tool(name: &str) -> Self {
         let message = match name.len() {
-            ..=MAX_NAME_BYTES => quoted_between("no tool ", name, " is available to this agent"),
+            ..=MAX_NAME_BYTES => quoted_between("no tool ", name, [" is available to this agent"]),
             _ => format!("the tool's name is longer than the limit of {MAX_NAME_BYTES} bytes"),
         };
         Self::new(Check::Tool, DenialCode::UnknownTool, message)

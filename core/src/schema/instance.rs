@@ -190,16 +190,37 @@ impl<'a> Iterator for Metered<'a> {
     }
 }
 
-pub(super) struct Members<'a>(Metered<'a>);
+/// Lists and objects come last, so that a wrong scalar is found before they are gone through.
+pub(super) struct Members<'a> {
+    unseen: Metered<'a>,
+    /// From the first container that was passed over.
+    containers: Option<Children<'a>>,
+}
+
+impl<'a> Members<'a> {
+    #[inline]
+    fn next_member(&mut self) -> Option<Value<'a>> {
+        loop {
+            let from_here = self.unseen.children;
+            match self.unseen.children.next() {
+                Some(member) if member.is_container() => {
+                    _ = self.containers.get_or_insert(from_here)
+                }
+                Some(scalar) => return Some(scalar),
+                None => return self.containers.as_mut()?.find(|member| member.is_container()),
+            }
+        }
+    }
+}
 
 impl<'a> Iterator for Members<'a> {
     type Item = (&'a str, Instance<'a>);
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let member = self.0.children.next()?;
-        self.0.budget.spend()?;
-        Some((member.key(), self.0.budget.instance(member)))
+        let (member, budget) = (self.next_member()?, self.unseen.budget);
+        budget.spend()?;
+        Some((member.key(), budget.instance(member)))
     }
 }
 
@@ -221,7 +242,7 @@ impl<'a> Object<'a, Canonical> for Metered<'a> {
 
     #[inline]
     fn members(&self) -> Members<'a> {
-        Members(*self)
+        Members { unseen: *self, containers: None }
     }
 }
 

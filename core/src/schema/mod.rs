@@ -16,6 +16,7 @@ mod wording;
 use std::sync::OnceLock;
 
 use jsonschema::{ValidationError, Validator};
+use smallvec::SmallVec;
 
 pub(crate) use compile::SchemaFault;
 pub(crate) use fields::{Place, Presence};
@@ -98,7 +99,8 @@ impl InputSchema {
                 break;
             }
             let budget = Budget::new(MAX_DIAGNOSIS_VISITS);
-            let failures: Vec<_> = validator.iter_errors(budget.instance(args.root())).collect();
+            let failures: SmallVec<_, 4> =
+                validator.iter_errors(budget.instance(args.root())).collect();
             if budget.is_spent() {
                 return Err(first_failure(self, validator, args));
             }
@@ -147,7 +149,7 @@ fn first_failure(
     describe(schema, failure.filter(|_| !budget.is_spent()).as_slice(), args)
 }
 
-fn whole(code: &str, predicate: &str) -> Vec<InputError> {
+fn whole(code: &'static str, predicate: &str) -> Vec<InputError> {
     vec![InputError::at(&Trail::Root, code, predicate)]
 }
 

@@ -64,26 +64,34 @@ pub(super) fn plan(failures: &[ValidationError<'_>], root: Value<'_>) -> Vec<Rep
 }
 
 fn mend(failure: &ValidationError<'_>, root: Value<'_>) -> Option<Vec<Repair>> {
-    if let Kind::AnyOf { context } | Kind::OneOfNotValid { context } = failure.kind() {
-        return mend_one_branch(context, root);
-    }
-    let value = locate(failure, root)?;
-    let View::Text(text) = value.view() else { return None };
-    let reading = match failure.kind() {
-        Kind::Type { kind } => {
+    match failure.kind() {
+        Kind::AnyOf { context } | Kind::OneOfNotValid { context } => mend_one_branch(context, root),
+        Kind::Type { kind } => reread(failure, root, |text| {
             let types = expected_types(kind);
             Reading::of_scalar(text).filter(|reading| match reading {
                 Reading::Bool(_) => types.contains(JsonType::Boolean),
                 _ => types.contains(JsonType::Number) || types.contains(JsonType::Integer),
-            })?
+            })
+        }),
+        Kind::Enum { options } => {
+            reread(failure, root, |text| Reading::among(text, options.as_array()?))
         }
-        Kind::Enum { options } => Reading::among(text, options.as_array()?)?,
         Kind::Constant { expected_value } => {
-            Reading::among(text, std::slice::from_ref(expected_value))?
+            reread(failure, root, |text| Reading::among(text, std::slice::from_ref(expected_value)))
         }
-        _ => return None,
-    };
-    Some(vec![Repair { position: value.position(), reading }])
+        _ => None,
+    }
+}
+
+/// The repair of a value that is text, if `read` finds a reading of it.
+fn reread(
+    failure: &ValidationError<'_>,
+    root: Value<'_>,
+    read: impl FnOnce(&str) -> Option<Reading>,
+) -> Option<Vec<Repair>> {
+    let value = locate(failure, root)?;
+    let View::Text(text) = value.view() else { return None };
+    Some(vec![Repair { position: value.position(), reading: read(text)? }])
 }
 
 /// The repairs for the first alternative that repairs alone can satisfy.

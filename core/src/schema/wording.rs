@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::paths::Location;
 use jsonschema::{JsonType, JsonTypeSet, ValidationError};
+use smallvec::SmallVec;
 
 use super::InputSchema;
 use crate::canonical::{InputError, Trail, Value, View};
@@ -12,7 +13,10 @@ use crate::limits::MAX_INPUT_ERRORS;
 use crate::text::{listed, quoted};
 
 pub(super) fn segments(location: &Location) -> impl Iterator<Item = Cow<'_, str>> {
-    location.as_str().split('/').skip(1).map(referencing::unescape_segment)
+    // A set of characters is tested one by one, which is quicker on short text than a search.
+    let segments = location.as_str().split(['/']).skip(1);
+    segments
+        .map(|it| if it.contains(['~']) { referencing::unescape_segment(it) } else { it.into() })
 }
 
 pub(super) fn expected_types(kind: &TypeKind) -> JsonTypeSet {
@@ -32,7 +36,7 @@ pub(super) fn describe(
     if let Some(branch) = intended_branch(failure) {
         return branch.iter().for_each(|failure| describe(failure, schema, root, out));
     }
-    let path: Vec<_> = segments(failure.instance_path()).collect();
+    let path: SmallVec<_, 4> = segments(failure.instance_path()).collect();
     follow(root, &path, &Trail::Root, &mut |trail| match failure.kind() {
         Kind::Required { property } => {
             let field = trail.member(property.as_str().unwrap_or_default());

@@ -61,16 +61,18 @@ pub fn clipped(text: &str, chars: usize) -> String {
 
 /// Someone else's text inside a message: shortened, visible and in backticks.
 pub(crate) fn quoted(text: &str) -> String {
-    quoted_between("", text, "")
+    quoted_between("", text, [])
 }
 
 /// A whole message around [`quoted`] text, made in one allocation since every denial has one.
 #[inline]
-pub(crate) fn quoted_between(before: &str, text: &str, after: &str) -> String {
+pub(crate) fn quoted_between<const N: usize>(before: &str, text: &str, after: [&str; N]) -> String {
     let is_plain = text.len() <= QUOTED_CHARS && all_bytes(text, |it| matches!(it, b' '..=b'~'));
     let shown = if is_plain { text } else { &*visible(&clipped(text, QUOTED_CHARS)).into_owned() };
-    let mut message = String::with_capacity(before.len() + shown.len() + after.len() + 2);
-    message.extend([before, "`", shown, "`", after]);
+    let rest: usize = after.iter().map(|part| part.len()).sum();
+    let mut message = String::with_capacity(before.len() + shown.len() + rest + 2);
+    message.extend([before, "`", shown, "`"]);
+    message.extend(after);
     message
 }
 

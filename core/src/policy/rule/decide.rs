@@ -43,7 +43,7 @@ impl Rule {
                 Ok(Permit { rule: self, gate: self.gate.as_deref(), message, is_sure })
             }
             Effect::Deny => {
-                let unexplained = || quoted_between("rule ", &self.id, " denies this call");
+                let unexplained = || quoted_between("rule ", &self.id, [" denies this call"]);
                 Err(Denial::by_rules(Some(self), message.unwrap_or_else(unexplained)))
             }
         }
