@@ -332,6 +332,16 @@ cases:
       - { executions: {}, answer: *hidden }
       - { audit: {}, answer: *hidden }
 
+  - name: a rationale is not kept when an unlisted agent misspells a tool
+    policy: |
+      tools: { login: { secret: [password] } }
+      agents: { bot: {} }
+      rules: [{ tool: login, effect: allow }]
+    steps:
+      - submit: { tool: logn, args: { password: hunter2 }, agent: stranger, rationale: try hunter2 }
+        answer: { code: unknown_agent }
+      - { executions: {}, answer: [{ rationale: null }] }
+
   - name: an outcome is put into words for a model
     steps:
       - { submit: { <<: *small, tool: nothing }, as: refused }

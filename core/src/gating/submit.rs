@@ -12,7 +12,7 @@ use super::{Cause, GatingOutcome, Origin, Outcome, Status, Supplied, Transaction
 use crate::audit::{AuditDetail, EventType};
 use crate::canonical::{Digest, Document, Json, Sent};
 use crate::limits::{MAX_NAME_BYTES, UNGATED_CLAIM_SECONDS};
-use crate::policy::{Arguments, Denial, DenialCode, Ruling, Tool};
+use crate::policy::{Arguments, Check, Denial, Ruling, Tool};
 use crate::store::{ALL_RANKS, Index};
 use crate::{Error, Result};
 
@@ -128,8 +128,8 @@ impl Transaction<'_> {
 
         // Arguments that were refused cannot be searched for their secrets, and a tool whose name
         // is misspelt does not say which they are.
-        let is_unknown = decision.as_ref().is_err_and(|it| it.code == DenialCode::UnknownTool);
-        let is_readable = !is_unknown && (args.is_some() || tool.secret.is_empty());
+        let may_be_misspelt = decision.as_ref().is_err_and(|it| it.check <= Check::Tool);
+        let is_readable = !may_be_misspelt && (args.is_some() || tool.secret.is_empty());
         call.rationale = call
             .rationale
             .filter(|_| is_readable)
