@@ -1,5 +1,6 @@
 //! Comparing an edited value with the one that it was made from.
 
+use super::path::below;
 use super::{Builder, Document, FieldPath, Halt, Limits, Trail, Value, View};
 
 impl Document {
@@ -17,11 +18,6 @@ impl Document {
         Self::build(Limits::ENVELOPE, |builder| unmask(self.root(), sources, builder))
             .unwrap_or_default()
     }
-}
-
-fn below<'a>(fields: &[&'a [String]], key: &str) -> Vec<&'a [String]> {
-    let named = fields.iter().filter_map(|names| names.split_first());
-    named.filter_map(|(name, rest)| (name == key).then_some(rest)).collect()
 }
 
 fn difference(

@@ -37,6 +37,12 @@ impl FieldPath {
     }
 }
 
+/// What is left of those paths that begin with `key`.
+pub(super) fn below<'a>(fields: &[&'a [String]], key: &str) -> Vec<&'a [String]> {
+    let named = fields.iter().filter_map(|names| names.split_first());
+    named.filter_map(|(name, rest)| (name == key).then_some(rest)).collect()
+}
+
 fn bracketed(inside: &str) -> Option<(&str, &str)> {
     for (open, close) in [('"', "\"]"), ('\'', "']")] {
         if let Some(name) = inside.strip_prefix(open) {

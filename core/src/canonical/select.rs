@@ -2,6 +2,7 @@
 //!
 //! These paths pass through lists: `lines.sku` is the `sku` of every item of `lines`.
 
+use super::path::below;
 use super::{Builder, Document, FieldPath, Halt, InputError, Limits, Value, View};
 use crate::text::{loosely_equal, quoted};
 
@@ -121,11 +122,7 @@ fn copy_only(value: View<'_>, fields: &[&[String]], builder: &mut Builder) -> Re
         View::Object(members) => {
             builder.open_object()?;
             for member in members {
-                let below: Vec<_> = fields
-                    .iter()
-                    .filter_map(|names| names.split_first())
-                    .filter_map(|(name, rest)| member.has_key(name).then_some(rest))
-                    .collect();
+                let below = below(fields, member.key());
                 if !below.is_empty() {
                     builder.key(member.key())?;
                     copy_only(member.view(), &below, builder)?;
