@@ -102,7 +102,8 @@ impl Tool {
     }
 
     fn defined(declaration: &Arc<Declaration>, definition: ToolDefinition) -> Result<Self> {
-        let input = definition.input.as_ref().map(|input| InputSchema::new(&input.to_document()));
+        let input =
+            definition.input.as_ref().map(|input| InputSchema::shared(&input.to_document()));
         let input = input.transpose().map_err(|faults| {
             let (name, first) =
                 (quoted(&definition.name), faults.first().map_or("", |fault| &fault.message));
@@ -119,7 +120,7 @@ impl Tool {
                 .idempotent
                 .or(definition.idempotent)
                 .unwrap_or(declared.idempotent),
-            input: declaration.input.clone().or(input.map(Arc::new)),
+            input: declaration.input.clone().or(input),
             version: Digest::of_parts(&[&declaration.version.0, &written]),
             definition: Some(definition),
             ..declared

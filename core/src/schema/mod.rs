@@ -8,6 +8,7 @@ mod compile;
 mod extent;
 mod fields;
 mod instance;
+mod pool;
 mod range;
 mod repair;
 mod shape;
@@ -41,9 +42,9 @@ pub(crate) struct InputSchema {
 }
 
 impl InputSchema {
-    pub(crate) fn new(document: &Document) -> Result<Self, Vec<SchemaFault>> {
+    fn new(json: Json, document: &Document) -> Result<Self, Vec<SchemaFault>> {
         let mut schema = Self {
-            json: document.into(),
+            json,
             source: document.root().view().to_serde(),
             validator: OnceLock::new(),
             shape: OnceLock::new(),

@@ -80,10 +80,6 @@ impl Read for Arc<InputSchema> {
         if !matches!(node.data, Data::Map(_) | Data::Bool(_)) {
             return reader.expected(node, key, "a JSON Schema");
         }
-        let document = node.to_document();
-        if let Some(same) = reader.schemas.get(document.to_text().as_str()) {
-            return Some(same.clone());
-        }
         let report = |faults: Vec<crate::schema::SchemaFault>| {
             for fault in faults {
                 let part =
@@ -95,9 +91,7 @@ impl Read for Arc<InputSchema> {
                 );
             }
         };
-        let schema = Self::new(InputSchema::new(&document).map_err(report).ok()?);
-        reader.schemas.insert(schema.json().as_str().into(), schema.clone());
-        Some(schema)
+        InputSchema::shared(&node.to_document()).map_err(report).ok()
     }
 
     fn schema() -> Schema {

@@ -3,8 +3,6 @@
 mod section;
 mod values;
 
-use std::sync::Arc;
-
 pub(super) use section::{Field, Section, read_entries, section, section_schema};
 pub(super) use values::{
     Count, Filled, Named, OneOrMore, OrEmpty, Prose, Seconds, Sourced, read_keywords,
@@ -13,8 +11,7 @@ pub(super) use values::{
 use super::source::{Data, Node, Word};
 use super::{Diagnostic, DiagnosticCode as Code, Severity};
 use crate::limits::MAX_DIAGNOSTICS;
-use crate::schema::InputSchema;
-use crate::text::{NameMap, quoted, suggestion};
+use crate::text::{quoted, suggestion};
 
 /// A JSON Schema, for editors.
 pub(super) type Schema = serde_json::Value;
@@ -37,8 +34,6 @@ pub(crate) struct Reader {
     pub(super) is_workflow: bool,
     /// Paths are relative to an item of a list.
     pub(super) is_in_item: bool,
-    /// By their text, so that tools with the same schema compile it once.
-    pub(super) schemas: NameMap<Arc<InputSchema>>,
 }
 
 impl Reader {
