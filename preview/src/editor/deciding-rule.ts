@@ -38,8 +38,7 @@ export function followVerdict(view: EditorView): () => void {
   let shownRule: string | undefined;
   return checked.subscribe((latest) => {
     if (latest?.question[0].text !== fields.policy.peek()) return;
-    const { verdict, rules = [] } = latest.answer.value ?? {};
-    const rule = rules.find(({ id }) => id === verdict?.rule);
+    const { verdict, deciding: rule } = latest.answer.value ?? {};
     const starts = rule ? linesOf(view.state.doc, rule) : [];
     const mark = Decoration.line({ class: `deciding ${toneOf(verdict?.effect ?? "")}` });
     const effects: StateEffect<unknown>[] = [

@@ -1,12 +1,21 @@
 /** What the engine says of a policy, with no state. */
 
-import { canonicalize, type Diagnostic, type Explanation, Policy } from "gatewright";
+import {
+  canonicalize,
+  type Diagnostic,
+  type Explanation,
+  Policy,
+  type RuleTrace,
+} from "gatewright";
 import { attempt } from "./attempt";
 import { compare } from "./compare";
 import { type CallDraft, load, type Source, toCall } from "./inputs";
 import { type Names, namesIn } from "./names";
+import { type Fold, toRuns } from "./runs";
 
-export interface Checked extends Explanation {
+export interface Checked extends Omit<Explanation, "rules"> {
+  runs: (RuleTrace[] | Fold)[];
+  deciding: RuleTrace | undefined;
   /** The text that was fingerprinted, but for masked secrets. */
   canonical: string | null;
 }
@@ -22,9 +31,11 @@ export const authoring = {
 
   check: (policy: Source, call: CallDraft) =>
     attempt((): Checked => {
-      const { verdict, ...trace } = load(policy).explain(toCall(call));
+      const { verdict, rules, ...trace } = load(policy).explain(toCall(call));
       const canonical = verdict.fingerprint === null ? null : canonicalize(verdict.args);
-      return { ...trace, verdict: { ...verdict, args: null }, canonical };
+      const deciding = rules.find(({ id }) => id === verdict.rule);
+      const runs = toRuns(rules);
+      return { ...trace, verdict: { ...verdict, args: null }, canonical, runs, deciding };
     }),
 
   async review(source: Source): Promise<Reviewed> {

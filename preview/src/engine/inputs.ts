@@ -15,7 +15,9 @@ let newest: (Source & { policy: Policy }) | undefined;
 export function load({ text, format }: Source): Policy {
   if (newest?.text !== text || newest.format !== format) {
     const policy = Policy.parse(text, { format });
-    newest?.policy.close();
+    const older = newest?.policy;
+    // After the answer, which need not wait for this.
+    setTimeout(() => older?.close());
     newest = { text, format, policy };
   }
   return newest.policy;

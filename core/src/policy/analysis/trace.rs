@@ -1,5 +1,6 @@
 //! What each test of a rule saw, and what came of it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::{TestTrace, TraceResult};
@@ -20,7 +21,8 @@ impl From<Truth<Doubt<'_>>> for TraceResult {
 }
 
 fn shortened(text: &str) -> String {
-    visible(&clipped(text, SHOWN_CHARS)).into_owned()
+    let text = clipped(text, SHOWN_CHARS);
+    if let Cow::Owned(escaped) = visible(&text) { escaped } else { text }
 }
 
 pub(super) fn shown(value: View<'_>) -> String {
@@ -29,6 +31,8 @@ pub(super) fn shown(value: View<'_>) -> String {
 
 pub(super) struct Tracer<'a> {
     caller: Caller<'a>,
+    /// What every selector sees, by dimension.
+    names: [Option<String>; Dimension::ALL.len()],
     facts: Facts<'a>,
     masked: &'a Document,
     /// Many rules may test one large value.
@@ -54,7 +58,13 @@ fn spot_of(condition: &Condition) -> Spot {
 
 impl<'a> Tracer<'a> {
     pub(super) fn new(caller: Caller<'a>, facts: Facts<'a>, masked: &'a Document) -> Self {
-        Self { caller, facts, masked, values: BTreeMap::new() }
+        let names = Dimension::ALL.map(|dimension| {
+            let names = caller.names(dimension)?.iter().map(|name| &*name.text);
+            let names = serde_json::Value::from_iter(names);
+            let shown = if dimension == Dimension::Role { &names } else { &names[0] };
+            Some(shortened(&shown.to_string()))
+        });
+        Self { caller, names, facts, masked, values: BTreeMap::new() }
     }
 
     pub(super) fn rule(&mut self, rule: &Rule) -> (TraceResult, Vec<TestTrace>) {
@@ -62,12 +72,7 @@ impl<'a> Tracer<'a> {
         for dimension in Dimension::ALL {
             let Some(selector) = rule.selector(dimension) else { continue };
             let patterns: Vec<_> = selector.0.iter().map(|pattern| pattern.word.as_str()).collect();
-            let value = self.caller.names(dimension).map(|names| {
-                let names: serde_json::Value = names.iter().map(|name| &*name.text).collect();
-                shortened(
-                    &if dimension == Dimension::Role { &names } else { &names[0] }.to_string(),
-                )
-            });
+            let value = self.names[dimension as usize].clone();
             let test = format!("{}: {}", dimension.key(), patterns.join(", "));
             let spot = selector.0.first().map_or(rule.spot, |pattern| pattern.word.spot);
             tests.push(TestTrace::new(

@@ -51,8 +51,8 @@ async function playThrough(): Promise<void> {
   write({ view: "play", subject: "call" });
 }
 
-function Verdict({ verdict: { effect, rule, code, message, input_errors }, rules }: Checked) {
-  const line = rules.find(({ id }) => id === rule)?.line;
+function Verdict({ verdict: { effect, rule, code, message, input_errors }, deciding }: Checked) {
+  const line = deciding?.line;
   const errors = input_errors?.slice(0, 10) ?? [];
   return (
     <Banner tone={toneOf(effect)} icon={EFFECTS[effect].icon} title={EFFECTS[effect].label}>

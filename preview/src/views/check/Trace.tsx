@@ -1,15 +1,14 @@
 import { useSignal } from "@preact/signals";
-import type { Explanation, RuleTrace, TestTrace, TraceResult } from "gatewright";
+import type { RuleTrace, TestTrace, TraceResult } from "gatewright";
 import type { ComponentChildren } from "preact";
+import type { Checked } from "../../engine/authoring";
+import type { Fold } from "../../engine/runs";
 import { toneOf } from "../../parts/Badge";
 import { LineLink } from "../../parts/Button";
 import { Icon, type IconName } from "../../parts/Icon";
 import { Paged } from "../../parts/Paged";
 import { Section } from "../../parts/Section";
 import { count, Json, Message, Name, Plain, phrase } from "../../parts/Text";
-
-/** A run of more rules than this that made no difference is folded into one row. */
-const LONGEST_RUN = 4;
 
 const MARKS: Record<TraceResult, { icon: IconName; tone: string; ofRule: string }> = {
   passed: { icon: "check", tone: "good", ofRule: "matches" },
@@ -32,19 +31,7 @@ function Mark({
   );
 }
 
-/** Neighbours that failed, or were not reached, form a run. Every other rule stands alone. */
-function toRuns(rules: RuleTrace[]): RuleTrace[][] {
-  const runs: RuleTrace[][] = [];
-  for (const rule of rules) {
-    const run = runs.at(-1);
-    const isIdle = rule.result === "failed" || rule.result === "not_reached";
-    if (isIdle && run?.[0]?.result === rule.result) run.push(rule);
-    else runs.push([rule]);
-  }
-  return runs;
-}
-
-export function Trace({ checks, rules, verdict }: Explanation) {
+export function Trace({ checks, runs, verdict }: Checked) {
   const row = (rule: RuleTrace) => (
     <Rule key={rule.id} rule={rule} decides={rule.id === verdict.rule} />
   );
@@ -60,8 +47,8 @@ export function Trace({ checks, rules, verdict }: Explanation) {
           ))}
         </ol>
         <ol class="rows" aria-label="Rules">
-          <Paged items={toRuns(rules)}>
-            {(run) => (run.length > LONGEST_RUN ? <Folded run={run} /> : run.map(row))}
+          <Paged items={runs}>
+            {(run) => (Array.isArray(run) ? run.map(row) : <Folded {...run} />)}
           </Paged>
         </ol>
       </div>
@@ -86,21 +73,23 @@ function Disclosure({
   );
 }
 
-function Folded({ run }: { run: RuleTrace[] }) {
+function Folded({ result, length, json }: Fold) {
   const isOpen = useSignal(false);
   const toggle = () => {
     isOpen.value = !isOpen.value;
   };
-  const fate = run[0]?.result === "failed" ? "did not match" : "were not reached";
+  const fate = result === "failed" ? "did not match" : "were not reached";
   return (
     <>
       <li class="rule faint">
         <Disclosure isOpen={isOpen.value} toggle={toggle}>
-          {count(run.length, "rule")} {fate}
+          {count(length, "rule")} {fate}
         </Disclosure>
       </li>
       {isOpen.value && (
-        <Paged items={run}>{(rule) => <Rule key={rule.id} rule={rule} decides={false} />}</Paged>
+        <Paged items={JSON.parse(json) as RuleTrace[]}>
+          {(rule) => <Rule key={rule.id} rule={rule} decides={false} />}
+        </Paged>
       )}
     </>
   );
