@@ -83,7 +83,8 @@ pub struct Builder {
     pending: Vec<Slot>,
     frames: Vec<Frame>,
     next_key: Span,
-    placer: Placer,
+    /// One for the objects inside the root, and one for the root.
+    placers: [Placer; 2],
     flaws: Vec<Flaw>,
     /// Never more than the length of the value as JSON.
     least_bytes: usize,
@@ -97,7 +98,7 @@ impl Default for Builder {
             pending: Vec::new(),
             frames: Vec::new(),
             next_key: Span::default(),
-            placer: Placer::default(),
+            placers: Default::default(),
             flaws: Vec::new(),
             least_bytes: 0,
             limits: Limits::ARGUMENTS,
@@ -301,7 +302,8 @@ impl Builder {
         let Document { slots, text, .. } = &mut self.document;
         let span = Span::new(slots.len(), children.len());
         let mut has_duplicates = false;
-        if !frame.is_object || self.placer.place(children, text, slots).is_none() {
+        let placer = &mut self.placers[usize::from(self.frames.is_empty())];
+        if !frame.is_object || placer.place(children, text, slots).is_none() {
             has_duplicates = frame.is_object && sort_members(children, text);
             slots.extend_from_slice(children);
         }

@@ -49,7 +49,6 @@ impl Json for Canonical {
     type PreparedKey = Box<str>;
     type StringBuffer = ();
 
-    const KEYS_PER_LOOKUP: usize = 4;
     const ACYCLIC: bool = true;
 
     fn prepare_key(key: &str) -> Box<str> {

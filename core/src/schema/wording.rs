@@ -14,7 +14,7 @@ use crate::text::{listed, quoted};
 
 pub(super) fn segments(location: &Location) -> impl Iterator<Item = Cow<'_, str>> {
     // A set of characters is tested one by one, which is quicker on short text than a search.
-    let segments = location.as_str().split(['/']).skip(1);
+    let segments = location.as_str().strip_prefix('/').into_iter().flat_map(|it| it.split(['/']));
     segments
         .map(|it| if it.contains(['~']) { referencing::unescape_segment(it) } else { it.into() })
 }
