@@ -23,8 +23,8 @@ ROOT = Path(__file__).resolve().parents[2]
 COPY = ROOT / "target" / "mutants"
 FILES = {
     "policy": "check verdict file/people",
-    "policy/rule": "decide mod selector shortlist",
-    "policy/condition": "mod equal order path plain test text truth directory host command",
+    "policy/rule": "decide index mod names selector shortlist",
+    "policy/condition": "mod equal order path plain test text truth directory host command shell",
     "gating": "checks claim decide eligibility escalate execution remember route submit voting",
 }
 SUITES = re.compile(r"gatewright_core|policy_\w+|cases|requests|simulator")

@@ -1,6 +1,7 @@
-//! `cargo xtask types` writes the SDKs' types and the policy file's schema from the
-//! core's. With `--check`, it only says whether the committed files are current.
+//! `cargo xtask types` writes the SDKs' types and the policy file's schema from the core's, and
+//! the adapters' phrases. With `--check`, it only says whether the committed files are current.
 
+mod phrases;
 mod python;
 mod typescript;
 mod wire;
@@ -27,6 +28,8 @@ fn main() -> Result<()> {
     for (name, text) in [
         ("bindings/typescript/src/generated.ts", typescript::write(&wire)),
         ("bindings/python/python/gatewright/types.py", python::write(&wire)),
+        ("bindings/typescript/adapters/src/phrases.ts", phrases::typescript()),
+        ("bindings/python/python/gatewright/_adapters/phrases.py", phrases::python()),
         ("policy.schema.json", schema.clone()),
         ("bindings/python/python/gatewright/policy.schema.json", schema),
     ] {

@@ -10,7 +10,7 @@ from adapter_tests.shops import POLICY
 from adapter_tests.shops.claude_agent_shop import Agent
 from adapter_tests.shops.messages_api import messages_api
 from gatewright import Policy
-from gatewright._adapters.words import BEHIND_ANOTHER, NOT_CHECKED
+from gatewright._adapters.phrases import BEHIND_ANOTHER, NOT_CHECKED
 from gatewright.claude_agent import governing_hooks
 
 pytestmark = pytest.mark.anyio

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from adapter_tests.shops.mcp_shop import Agent
 from gatewright import GatewrightError
-from gatewright._adapters.words import NO_SUCH_CALL
+from gatewright._adapters.phrases import NO_SUCH_CALL
 from gatewright.mcp import govern_server
 
 pytestmark = pytest.mark.anyio

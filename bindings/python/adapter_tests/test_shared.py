@@ -1,7 +1,6 @@
 """The parts that need no framework."""
 
 import json
-from importlib import import_module
 
 import pytest
 
@@ -17,11 +16,6 @@ TABLE = json.loads((ROOT / "sdk-tests/adapters/words.json").read_bytes())
 @pytest.mark.parametrize("case", TABLE["cases"], ids=lambda case: case["name"])
 def test_what_the_model_is_told(case):
     assert words(Outcome._read(TABLE["blank"] | case["outcome"])) == case["words"]
-
-
-def test_the_phrases():
-    names = vars(import_module("gatewright._adapters.words"))
-    assert {name: it for name, it in names.items() if name.isupper()} == TABLE["phrases"]
 
 
 @pytest.mark.anyio

@@ -53,7 +53,9 @@ export function decisionForm(gate, session, onDecided) {
     ["reject", ["Reject", "danger"]],
     ["escalate", ["Escalate", "quiet"]],
   ]);
-  const offered = new Set(gate.quorum > 1 || gate.self_confirm ? choices : [...choices, "escalate"]);
+  const offered = new Set(
+    gate.quorum > 1 || gate.self_confirm ? choices : [...choices, "escalate"],
+  );
   const actions = buttons(
     [...offered].map((choice) => {
       const [label, kind] = looks.get(choice) ?? [choice, ""];

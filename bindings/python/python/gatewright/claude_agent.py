@@ -18,7 +18,7 @@ from gatewright._adapters import (
     parsed,
     words,
 )
-from gatewright._adapters.words import BEHIND_ANOTHER, NOT_CHECKED, RAN_BEFORE, SEND_ONCE_APPROVED
+from gatewright._adapters.phrases import BEHIND_ANOTHER, NOT_CHECKED, RAN_BEFORE, SEND_ONCE_APPROVED
 from gatewright._errors import logger
 from gatewright.types import Claimed, Outcome, _Engine
 

@@ -23,7 +23,7 @@ from gatewright._adapters import (
     parsed,
     paused,
 )
-from gatewright._adapters.words import ASK_FOR_STATUS, NO_SUCH_CALL, STATUS_DESCRIPTION
+from gatewright._adapters.phrases import ASK_FOR_STATUS, NO_SUCH_CALL, STATUS_DESCRIPTION
 from gatewright._errors import GatewrightError, ToolError
 from gatewright.types import _Engine
 

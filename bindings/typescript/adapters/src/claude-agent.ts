@@ -12,17 +12,11 @@ import type {
 } from "@anthropic-ai/claude-agent-sdk";
 import type { Gatewright, Outcome, RequestOf } from "gatewright";
 import { Governor } from "./governor.js";
+import { BEHIND_ANOTHER, NOT_CHECKED, RAN_BEFORE, SEND_ONCE_APPROVED } from "./phrases.js";
 import { Recent } from "./recent.js";
 import type { AdapterOptions } from "./requests.js";
 import { isRecord, isUncut, parsed } from "./results.js";
-import {
-  BEHIND_ANOTHER,
-  editNotice,
-  NOT_CHECKED,
-  RAN_BEFORE,
-  SEND_ONCE_APPROVED,
-  words,
-} from "./words.js";
+import { editNotice, words } from "./words.js";
 
 export { resumeDeferred } from "./claude-agent-resume.js";
 

@@ -14,10 +14,11 @@ import {
 import { type Call, type Gatewright, GatewrightError, type Outcome, ToolError } from "gatewright";
 import { untilAborted } from "./aborting.js";
 import { Governor } from "./governor.js";
+import { ASK_FOR_STATUS, NO_SUCH_CALL, STATUS_DESCRIPTION } from "./phrases.js";
 import { type AdapterOptions, misuse } from "./requests.js";
 import { isRecord, jsonOf, parsed, paused, type Ran } from "./results.js";
 import { relaxed } from "./schemas.js";
-import { ASK_FOR_STATUS, NO_SUCH_CALL, STATUS_DESCRIPTION, words } from "./words.js";
+import { words } from "./words.js";
 
 export type Options = AdapterOptions<ServerContext>;
 

@@ -58,7 +58,10 @@ class Call:
         """A hash, since some providers' call ids are longer than a key may be."""
         if self.call_id is None:
             return None
-        return fingerprint([self.conversation, self.turn, self.call_id, attempt])
+        key = fingerprint([self.conversation, self.turn or 0, self.call_id])
+        for _ in range(attempt):
+            key = fingerprint([key])
+        return key
 
     def request(self, attempt: int = 0) -> dict[str, object]:
         origin = {"identity": self.on_behalf_of or self.agent, "conversation_id": self.conversation}
