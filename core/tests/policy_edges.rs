@@ -189,3 +189,26 @@ fn only_what_an_item_reads_from_outside_itself_counts_towards_the_limit() {
     let of_each_item = json!({"args.items": {"every": {"when": often("text")}}});
     assert_eq!(truth(&of_each_item.to_string(), json!({"items": [item]})), TRUE);
 }
+
+#[test]
+fn a_shell_line_that_is_cut_short_is_unsure_and_a_lone_dollar_is_text() {
+    assert_truths("{command: ls}", UNSURE, json!(["ls |", "ls &&", "ls ;; ls", "ls $x"]));
+    assert_truths("{command: ls}", TRUE, json!(["ls ;", "ls | ls", "ls $", "ls $ x"]));
+}
+
+#[test]
+fn a_list_of_several_types_is_doubted_among_many_rules_as_it_is_alone() {
+    let mixtures = [(json!(true), json!("other")), (json!("x"), json!(-1)), (json!(-1), json!(-2))];
+    for (also, sent) in mixtures {
+        let rule = |n: i32| {
+            let own = if also.is_string() { json!(n) } else { json!(format!("v{n}")) };
+            json!({"when": {"args.x": {"in": [own, also]}}, "effect": "deny"})
+        };
+        for count in [1, 20] {
+            let rules = Vec::from_iter((0..count).map(rule).chain([json!({"effect": "allow"})]));
+            let policy = load(&json!({ "rules": rules }).to_string());
+            let found = outcome(&policy, json!({"args": {"x": sent}}));
+            assert!(found.starts_with("policy_denied"), "{sent} under {count} rules: {found}");
+        }
+    }
+}
