@@ -1,8 +1,9 @@
 //! A store's URL or a token that was given in the wrong place, which an error would repeat.
 
+use gatewright::canonical::Document;
 use gatewright::gating::Bearer;
 
-const MASK: &str = "[secret]";
+const MASK: &str = Document::MASK;
 /// Fewer hex digits after a token's prefix are likelier a name.
 const MIN_TOKEN_DIGITS: usize = 16;
 
@@ -24,11 +25,13 @@ pub fn masked_in(message: &str) -> String {
 
 /// No URL parser is asked, since a password may hold an `@` or a `/` that nobody escaped.
 fn without_login(url: &str) -> Option<String> {
-    let (scheme, rest) = url.split_once("://")?;
+    let (scheme, rest) = url.split_at(url.find("://").map_or(0, |at| at + "://".len()));
     let (user, rest) = rest.split_once(':')?;
     // A long quotation may have been cut before its `@`.
-    let end = rest.rfind('@').or_else(|| rest.rfind('…'))?;
-    Some(format!("{scheme}://{user}:{MASK}{}", &rest[end..]))
+    let host = &rest[rest.rfind('@').or_else(|| rest.rfind('…'))?..];
+    // With no scheme, port or path, it is likelier a name such as `user:ana@example.org`.
+    (!scheme.is_empty() || host.contains([':', '/']))
+        .then(|| format!("{scheme}{user}:{MASK}{host}"))
 }
 
 fn without_token(text: &str) -> Option<String> {

@@ -31,22 +31,24 @@ impl Feed {
 
     async fn publish(self, store: Store, mut cursor: Option<AuditId>) {
         loop {
-            let (limit, after_audit_id) = (Some(MAX_AUDIT_PAGE), cursor.map(String::from));
-            let page =
-                match store.execute(Audit { limit, after_audit_id, ..Audit::default() }).await {
-                    Ok(page) => page,
-                    Err(error) => {
-                        tracing::error!(%error, "the store cannot be read");
-                        tokio::time::sleep(PAUSE_AFTER_ERROR).await;
-                        continue;
-                    }
-                };
+            let next = Audit {
+                limit: Some(MAX_AUDIT_PAGE),
+                after_audit_id: cursor.map(String::from),
+                from_start: Some(true),
+                ..Audit::default()
+            };
+            let page = match store.execute(next).await {
+                Ok(page) => page,
+                Err(error) => {
+                    tracing::error!(%error, "the store cannot be read");
+                    tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+                    continue;
+                }
+            };
             let is_full = page.entries.len() == MAX_AUDIT_PAGE as usize;
-            // With no cursor the page holds the newest entries, which may not be all of them.
-            let gap = page.gap || (is_full && cursor.is_none());
             cursor = page.next_cursor;
-            if gap || !page.entries.is_empty() {
-                let _ = self.0.send(Arc::new(AuditPage { gap, ..page }));
+            if page.gap || !page.entries.is_empty() {
+                let _ = self.0.send(Arc::new(page));
             }
             if !is_full {
                 tokio::time::sleep(Duration::from_millis(POLL_INTERVAL_MS)).await;

@@ -71,6 +71,17 @@ test("a request is escalated, and rejected by the next approver", async () => {
   expect((await agent.status(held)).status).toBe("rejected");
 });
 
+test("a request that only the agent's own person can decide offers no escalation", async () => {
+  const policy = "rules: [{ effect: require_approval, gate: { self_confirm: true } }]";
+  const { site, page } = await started({ policy });
+  const held = site.ask("submit", { tool: "pay", agent: "buyer", on_behalf_of: "ana" });
+  await page.locator(`a[href*="${held.pending_id}"]`).click();
+  await page.getByRole("button", { name: "Reject" }).waitFor();
+  expect(await page.getByRole("button", { name: "Escalate" }).count()).toBe(0);
+  await press(page, "Approve");
+  await sees(page, /Approved by ana/);
+});
+
 test("votes, remembered approvals and a step's own choices", async () => {
   const policy = `
     steps:

@@ -29,6 +29,16 @@ cases:
       - { prune_audit: { before_ms: 1893499200010 }, answer: 1 }
       - { audit: { after_audit_id: $first.next_cursor }, answer: { entries: [{ sequence: 2 }, { event_type: audit_pruned }], gap: true } }
 
+  - name: from the start, a page is the oldest, and a gap means that older entries are gone
+    steps:
+      - { audit: &start { from_start: true, limit: 1 }, answer: { entries: [], gap: false } }
+      - evaluate: *note
+      - { after_ms: 10, evaluate: *note }
+      - { audit: *start, as: first, answer: { entries: [{ sequence: 1 }], gap: false } }
+      - { audit: { <<: *start, after_audit_id: $first.next_cursor }, answer: { entries: [{ sequence: 2 }] } }
+      - { prune_audit: { before_ms: 1893499200010 }, answer: 1 }
+      - { audit: *start, answer: { entries: [{ sequence: 2 }], gap: true } }
+
   - name: a viewer sees only its origins, and no cursor names a hidden entry
     steps:
       - submit: { tool: pay, args: {}, agent: a, origin: { identity: mine } }

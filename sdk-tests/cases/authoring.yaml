@@ -128,3 +128,61 @@ cases:
   - name: the schema of a policy file is the same everywhere
     steps:
       - { policy_schema: {}, answer: { title: Gatewright policy, properties: { rules: {} } } }
+
+  - name: mask replaces only what holds a secret, and leaves out what it cannot read
+    steps:
+      - policy.mask:
+          tool: pay
+          args_json: '{"total": 1, "card": "[secret]"}'
+          calls: '{"tool": "pay", "args": {"total": 1}, "at": 1}'
+          tests: "tests: [{ tool: pay, expect: deny }]"
+        answer: { args_json: null, calls: null, tests: null, snapshot: null }
+      - policy.mask:
+          tool: Pya
+          args_json: '{"total": 9007199254740993, "CARD": "XX-4321"}'
+          calls: |
+            {"tool": "pay", "args_json": "{\"card\": \"XX-4321\"}", "agent": "buyer", "error": "XX-4321"}
+            {"tool": "pay", "input": {"card": "XX-4321"}}
+            {"tool": "pay", "args": {}, "at": 1}
+          tests: |
+            [[tests]]
+            tool = "pay"
+            args = { card = "XX-4321" }
+            expect = "deny"
+          tests_format: toml
+          snapshot: XX-4321
+        answer:
+          args_json: { fate: masked, text: '{"CARD":"[secret]","total":9007199254740993}' }
+          calls:
+            fate: lines_left_out
+            text: |
+              {"tool":"pay","args":{"card":"[secret]"},"agent":"buyer"}
+              {"tool": "pay", "args": {}, "at": 1}
+          tests:
+            fate: masked
+            text: |
+              {"tests": [
+                {"args":{"card":"[secret]"},"expect":"deny","tool":"pay"}
+              ]}
+          snapshot: { fate: left_out, text: "" }
+      - { policy.mask: { args_json: '{"card": "XX-4321"' }, answer: { args_json: { fate: left_out } } }
+
+  - name: mask finds a secret of the baseline, and one in an anchor that no test uses
+    steps:
+      - policy.mask:
+          baseline: { text: "tools: { pay: { secret: [pin] }, note: {} }", format: yaml }
+          tool: note
+          args_json: '{"pin": "open"}'
+          tests: "tests: [{ tool: pay, expect: deny, x-old: [{ pin: XX-4321 }] }]"
+          calls: '{"tool": "pay", "args": {"pin": "XX-4321", "card": "XX-4321"}}'
+        answer: { $lacks: XX-4321, args_json: null, tests: { fate: masked }, calls: { fate: masked } }
+
+  - name: mask leaves out a snapshot once a call in it has a secret
+    open: {}
+    steps:
+      - submit: { tool: pay, args: { total: 1 }, context: { budget: 5 }, agent: buyer }
+      - { gating_state_snapshot: {}, as: clean }
+      - { policy.mask: { snapshot: $clean }, answer: { snapshot: null } }
+      - submit: { tool: pay, args: { total: 1, card: XX-4321 }, context: { budget: 5 }, agent: buyer }
+      - { gating_state_snapshot: {}, as: telling }
+      - { policy.mask: { snapshot: $telling }, answer: { snapshot: { fate: left_out } } }

@@ -394,3 +394,41 @@ cases:
       - decide: { pending_id: $call.pending_id, approver_id: ana, decision: approve }
       - claim: { execution_id: $call.execution_id }
       - { audit: { limit: 1 }, answer: { entries: [{ event_type: call_claimed, risk_tier: r3 }] } }
+
+  - name: a result is whole only if it is all that the tool returned
+    steps:
+      - run: { tool: inventory.list, args: {}, agent: buyer, does: { returns: '{"sku": 1}' } }
+        ran: [{}]
+        answer: { result: '{"sku": 1}', is_whole: true }
+      - { run: { <<: *small, does: { returns: { order_id: 7 } } }, ran: [{ total: 5 }], answer: { is_whole: false } }
+      - { run: { tool: cache.put, args: {}, agent: buyer, does: *times_out }, ran: [{}], as: lost, answer: { is_whole: false } }
+      - reconcile: { execution_id: $lost.execution_id, status: succeeded, result: 1 }
+        answer: { result: 1, is_whole: false }
+
+  - name: output cuts JSON in a string, even with half an emoji in it
+    steps:
+      - run: { <<: *small, does: { returns: '{"order_id": ["\ud83d\ude00", "\uD83D", "\\ud83d"], "margin": 0.4}' } }
+        ran: [{ total: 5 }]
+        answer: { result: { $exactly: { order_id: [😀, "\ufffd", '\ud83d'] } } }
+
+  - name: a model's id for a call names one execution, within its conversation and turn
+    steps:
+      - submit: &named { <<: *small, origin: { identity: lee, conversation_id: a }, tool_call: { id: call_0 } }
+        as: first
+        answer: { status: approved }
+      - { submit: *named, answer: &first { execution_id: $first.execution_id } }
+      - { submit: { <<: *named, tool_call: { id: call_0, turn: 0 } }, answer: *first }
+      - submit: { <<: *named, tool_call: { id: call_0, turn: 1 } }
+        answer: &other { execution_id: { $not: $first.execution_id } }
+      - { submit: { <<: *named, tool_call: { id: call_1 } }, answer: *other }
+      - { submit: { <<: *named, origin: { identity: lee, conversation_id: b } }, answer: *other }
+      - { submit: { <<: *named, idempotency_key: k }, error: invalid_request }
+      - { submit: { <<: *named, tool_call: { id: "" } }, error: invalid_request }
+
+  - name: a tool that paused starts again as a new call, which runs once
+    steps:
+      - run: { <<: *small, idempotency_key: k, does: { raises: { message: wait, code: tool_paused } } }
+        ran: [{ total: 5 }]
+        answer: { status: failed, code: tool_paused }
+      - { run: &again { <<: *small, idempotency_key: k, does: *works }, ran: [{ total: 5 }], as: second }
+      - { run: *again, answer: { status: succeeded, execution_id: $second.execution_id } }

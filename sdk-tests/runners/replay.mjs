@@ -88,6 +88,11 @@ class Player {
         const { text, ...options } = request;
         return this.#policy.diff(this.#sdk.Policy.parse(text), options);
       }
+      case "policy.mask": {
+        const { text, format } = request.baseline ?? {};
+        const baseline = text && this.#sdk.Policy.parse(text, { format });
+        return this.#policy.mask({ ...request, baseline });
+      }
       case "open":
         this.#gatewright = await this.#sdk.Gatewright.open({
           ...request,

@@ -100,6 +100,9 @@ class Replay:
                 return Policy.schema()
             case "policy.diff":
                 return self.policy.diff(Policy.parse(request.pop("text")), **request)
+            case "policy.mask" if "baseline" in request:
+                baseline = Policy.parse(**request.pop("baseline"))
+                return self.policy.mask(**request, baseline=baseline)
             case _ if op.startswith("policy."):
                 return getattr(self.policy, op.removeprefix("policy."))(**request)
             case "open":

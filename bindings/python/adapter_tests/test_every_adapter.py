@@ -219,6 +219,10 @@ async def test_the_model_sees_only_the_output_fields(shop):
     assert "4242-4242" not in told(turn)
 
 
+async def test_a_result_with_half_an_emoji_reaches_the_model(shop):
+    assert "shipped" in told(await shop.send([("call_0", "lookup", {"order": "cut"})]))
+
+
 @all_but("claude_agent")
 async def test_the_schema_is_registered_and_the_checked_arguments_run(shop, gw):
     await shop.send([refund("500")])

@@ -68,7 +68,10 @@ export interface AuditPage {
   entries: GatingAuditEntry[];
   /** The `after_audit_id` for the next page. */
   next_cursor: string | null;
-  /** The cursor's entry is not held, so entries may have been missed. The page begins with the oldest. */
+  /**
+   * Entries may have been missed, since the cursor's or the very first is not held. The page
+   * begins with the oldest.
+   */
   gap: boolean;
 }
 
@@ -178,6 +181,8 @@ export interface Claimed {
   pending_id: string | null;
   /** What the tool returned, limited to its `output` fields. */
   result: unknown;
+  /** `result` is all that the tool returned: it has no `output` fields, and it could be kept. */
+  is_whole: boolean;
   /** A stable word for why the call did not simply succeed. */
   code: string | null;
   message: string | null;
@@ -434,6 +439,9 @@ export interface Explanation {
   conversions: Conversion[];
   rules: RuleTrace[];
 }
+
+/** What became of a text that could not be shared as it was. */
+export type Fate = "masked" | "left_out" | "lines_left_out";
 
 /** How a policy is written. */
 export type Format = "json" | "toml" | "yaml" | "workflow";
@@ -734,6 +742,15 @@ export interface Jwk {
   kid: string;
 }
 
+/** What to share in place of each text. It is null for one that can go as it is. */
+export interface Masked {
+  args_json: Replacement | null;
+  calls: Replacement | null;
+  tests: Replacement | null;
+  /** A snapshot holds fingerprints, so it can only be left out. */
+  snapshot: Replacement | null;
+}
+
 /** What a host's notifier is given. */
 export interface Notification {
   kind: NotificationKind;
@@ -773,6 +790,8 @@ export interface Outcome {
   pending_id: string | null;
   /** What the tool returned, limited to its `output` fields. */
   result: unknown;
+  /** `result` is all that the tool returned: it has no `output` fields, and it could be kept. */
+  is_whole: boolean;
   /** A stable word for why the call did not simply succeed. */
   code: string | null;
   message: string | null;
@@ -839,6 +858,12 @@ export interface Reminder {
   /** Which reminder this is, from 1. Of several that are due, only the last is given. */
   reminder: number;
   gate: GatingPendingEntry;
+}
+
+/** What to share in place of a text. */
+export interface Replacement {
+  text: string;
+  fate: Fate;
 }
 
 /** What settled a gate. */
@@ -1058,6 +1083,8 @@ export interface Audit {
   after_audit_id?: string | null | undefined;
   /** Only this execution's entries: its timeline. */
   execution_id?: string | null | undefined;
+  /** Without a cursor, begin with the oldest entry. */
+  from_start?: boolean | null | undefined;
   /** From 1 to 500; 50 unless given. */
   limit?: number | null | undefined;
   /** The origin identities that the viewer may see. Entries with no origin are always shown. */
@@ -1257,6 +1284,22 @@ export interface LintText {
   tools?: readonly ToolDefinitionInput[] | null | undefined;
 }
 
+/** Asks what of some texts can be shared without the value of any `secret` field. */
+export interface Mask {
+  /** One call's arguments, as JSON text. */
+  args_json?: string | null | undefined;
+  /** Another policy, whose secret fields count too. */
+  baseline?: PolicySource | null | undefined;
+  /** Calls in JSON Lines. */
+  calls?: string | null | undefined;
+  snapshot?: string | null | undefined;
+  /** A file of tests. */
+  tests?: string | null | undefined;
+  tests_format?: Format | null | undefined;
+  /** The tool that `args_json` is for. Without it, every tool's secret fields count. */
+  tool?: string | null | undefined;
+}
+
 /** Asks for the checkpoint of the newest entry. */
 export type NewestCheckpoint = Record<string, never>;
 
@@ -1293,6 +1336,12 @@ export interface Pending {
 
 /** Asks for the JSON Schema of a policy file. */
 export type PolicySchema = Record<string, never>;
+
+/** The text that a policy was loaded from. */
+export interface PolicySource {
+  text: string;
+  format: Format;
+}
 
 /** One step of waiting for a call or a gate. It follows escalations. */
 export interface Progress {
@@ -1420,6 +1469,8 @@ export interface Submit {
   origin?: OriginInput | null | undefined;
   /** The agent's reason, shown to approvers. */
   rationale?: string | null | undefined;
+  /** In place of `idempotency_key`. */
+  tool_call?: ToolCall | null | undefined;
 }
 
 /** Settles everything that is due, and gives the reminders that are. */
@@ -1433,6 +1484,14 @@ export type TakeSnapshot = Record<string, never>;
 
 /** Lists the tokens that are in force, oldest first. */
 export type Tokens = Record<string, never>;
+
+/** What a model's provider or a framework calls a call. It counts within `origin.conversation_id`. */
+export interface ToolCall {
+  /** Any JSON value, held as its canonical text. Clones share the text. */
+  id: unknown;
+  /** Tells apart the calls of a model that uses one id again. */
+  turn?: unknown;
+}
 
 /** A tool as the host knows it. An entry of an MCP tool list is read as it is. */
 export interface ToolDefinitionInput {
@@ -1489,6 +1548,7 @@ export interface Operations {
   test: { request: RunTests; answer: TestReport };
   lint: { request: Lint; answer: Diagnostic[] };
   diff: { request: Diff; answer: PolicyDiff };
+  mask: { request: Mask; answer: Masked };
   submit: { request: Submit; answer: Outcome };
   start: { request: Start; answer: Claimed };
   claim: { request: Claim; answer: Claimed };

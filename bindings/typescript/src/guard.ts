@@ -47,6 +47,7 @@ const CALLER_FIELDS = [
   "origin",
   "rationale",
   "idempotency_key",
+  "tool_call",
 ] satisfies (keyof Caller)[];
 
 const OPTIONS = ["tool", "input", "kind", "description", "idempotent", ...CALLER_FIELDS];

@@ -10,7 +10,7 @@ export { verifyGrant } from "./grant.js";
 export type { Caller, Guarded, GuardOptions, StandardSchema } from "./guard.js";
 export type { HostStore } from "./host-store.js";
 export type { OpenOptions } from "./open.js";
-export { type DiffOptions, Policy, type PolicyOptions } from "./policy.js";
+export { type DiffOptions, type MaskRequest, Policy, type PolicyOptions } from "./policy.js";
 export type {
   AnswerOf,
   AsJson,

@@ -1,7 +1,7 @@
 import { backend } from "./backend.js";
 import { misuse } from "./errors.js";
-import { expectFields } from "./expect.js";
-import type { Diagnostic, Explanation, PolicyDiff, TestReport } from "./generated.js";
+import { expectFields, expectObject } from "./expect.js";
+import type { Diagnostic, Explanation, Masked, PolicyDiff, TestReport } from "./generated.js";
 import { dispatch, toRequest, toSource, writeArguments } from "./message.js";
 import { Resource } from "./resource.js";
 import { Tape } from "./tape.js";
@@ -20,9 +20,12 @@ export interface PolicyOptions {
 /** A log of calls for both policies to decide, and how many changed calls to list. */
 export type DiffOptions = Pick<RequestOf<"diff">, "calls" | "limit">;
 
+/** The texts to share, and another policy whose secret fields count too. */
+export type MaskRequest = Omit<RequestOf<"mask">, "baseline"> & { baseline?: Policy | undefined };
+
 const OPTIONS = ["format", "tools"];
 
-/** The last three mean nothing to a check, but let one call serve `check` and `run`. */
+/** The last four mean nothing to a check, but let one call serve `check` and `run`. */
 const CALL_FIELDS = [
   "tool",
   "agent",
@@ -33,6 +36,7 @@ const CALL_FIELDS = [
   "origin",
   "rationale",
   "idempotency_key",
+  "tool_call",
 ] satisfies (keyof CheckedCall)[];
 
 /** The handle and the description of a policy, for the rest of this package. */
@@ -153,6 +157,14 @@ export class Policy {
     if (!(after instanceof Policy)) throw misuse("`diff` takes a Policy from the same import");
     const { text, format, tools } = after.#describe();
     return dispatch({ op: "diff", request: { ...options, text, format, tools } }, this.#resource);
+  }
+
+  /** What to share in place of arguments, calls, tests or a snapshot that may hold a secret. */
+  mask(texts: MaskRequest): Masked {
+    expectObject(texts, "what `mask` takes");
+    const other = texts.baseline && openUp(texts.baseline).describe();
+    const request = { ...texts, baseline: other && { text: other.text, format: other.format } };
+    return dispatch({ op: "mask", request }, this.#resource);
   }
 
   /** Frees the policy now, rather than when it is collected. */

@@ -40,7 +40,7 @@ export async function waitFor<Id extends string>(
   }
 }
 
-export type ChangesRequest = Omit<RequestOf<"audit">, "limit"> & Pick<WaitOptions, "signal">;
+export type ChangesRequest = Omit<RequestOf<"audit">, "limit" | "from_start"> & Pick<WaitOptions, "signal">;
 
 /** An audit entry. `gap` is set if entries just before it were evicted or pruned unread. */
 export type Change = GatingAuditEntry & { gap?: true };
@@ -57,7 +57,7 @@ export function followAudit(
     let after_audit_id = await start;
     while (engine.isOpen) {
       signal?.throwIfAborted();
-      const page = await engine.ask("audit", { ...query, after_audit_id });
+      const page = await engine.ask("audit", { ...query, after_audit_id, from_start: true });
       for (const [index, entry] of page.entries.entries()) {
         yield page.gap && index === 0 ? { ...entry, gap: true as const } : entry;
       }

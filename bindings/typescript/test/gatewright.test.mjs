@@ -108,6 +108,13 @@ describe.for(backends)("Gatewright on %s", ([name, sdk]) => {
     expect(seen).toEqual(entries);
   });
 
+  test("`changes` on an empty audit misses none of a burst", async () => {
+    const gw = await open(sdk);
+    const changes = gw.changes();
+    for (let amount = 1; amount <= 60; amount++) await gw.submit(refund(amount));
+    expect((await changes.next()).value).toMatchObject({ sequence: 1 });
+  });
+
   test("`changes` marks the entry after a gap", async () => {
     const elsewhere = await open(sdk);
     await elsewhere.submit(refund(1));

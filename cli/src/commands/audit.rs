@@ -17,8 +17,6 @@ use crate::store::{StoreOptions, short_id};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);
 const DETAIL_CHARS: usize = 60;
-/// A cursor that no store holds, after which the audit is read from its oldest entry.
-const BEFORE_ALL: &str = "gate-audit-";
 const HEADINGS: [&str; 7] = ["#", "TIME", "EVENT", "WHAT", "FROM", "OUTCOME", "DETAIL"];
 
 #[derive(Args)]
@@ -73,7 +71,7 @@ impl ReadAudit {
         if self.all || self.follow {
             return self.stream(&gatewright, terminal);
         }
-        let page = self.page(&gatewright, self.limit, self.after.clone(), terminal)?;
+        let page = self.page(&gatewright, self.after.clone(), false, terminal)?;
         terminal.answer(&page, || match &page.entries[..] {
             [] => vec![plain("There are no such entries.")],
             entries => lines(entries),
@@ -84,15 +82,16 @@ impl ReadAudit {
     fn page(
         &self,
         gatewright: &Gatewright,
-        limit: u32,
         after_audit_id: Option<String>,
+        reads_on: bool,
         terminal: &mut Terminal,
     ) -> Result<AuditPage> {
-        let has_cursor = after_audit_id.as_ref().is_some_and(|id| id != BEFORE_ALL);
+        let has_cursor = after_audit_id.is_some();
         let execution_id = self.execution.clone();
         let page = gatewright.execute(Audit {
-            limit: Some(limit),
+            limit: Some(if reads_on { MAX_AUDIT_PAGE } else { self.limit }),
             after_audit_id,
+            from_start: Some(reads_on),
             execution_id,
             origins: None,
         })?;
@@ -103,13 +102,11 @@ impl ReadAudit {
     }
 
     fn stream(&self, gatewright: &Gatewright, terminal: &mut Terminal) -> Result {
-        let mut cursor = self.after.clone().or(self.all.then(|| BEFORE_ALL.to_owned()));
+        let (mut cursor, mut reads_on) = (self.after.clone(), self.all || self.after.is_some());
         let mut table = Table::with_headings(HEADINGS);
         loop {
-            let limit = if cursor.is_some() { MAX_AUDIT_PAGE } else { self.limit };
-            let page = self.page(gatewright, limit, cursor, terminal)?;
-            // If there was nothing yet, a burst must still be read from its start.
-            cursor = Some(page.next_cursor.map_or_else(|| BEFORE_ALL.to_owned(), String::from));
+            let page = self.page(gatewright, cursor, reads_on, terminal)?;
+            (cursor, reads_on) = (page.next_cursor.map(String::from), true);
             if terminal.wants_json {
                 page.entries.iter().try_for_each(|entry| terminal.json(entry))?;
             } else {
@@ -117,7 +114,7 @@ impl ReadAudit {
                 terminal.print(table.take_lines(0))?;
             }
             terminal.flush()?;
-            match (page.entries.len() == limit as usize, self.follow) {
+            match (page.entries.len() == MAX_AUDIT_PAGE as usize, self.follow) {
                 (true, _) => {}
                 (false, true) => std::thread::sleep(FOLLOW_INTERVAL),
                 (false, false) => return Ok(Exit::Yes),

@@ -208,6 +208,7 @@ fn no_error_repeats_a_password_or_a_token_in_the_wrong_place() {
         ("postgres://ana:a@b/hunter2@127.0.0.1/db", "hunter2"),
         (&format!("postgres://ana:{long}@127.0.0.1/db"), "hunter2"),
         ("postgres://127.0.0.1/db?password=hunter2", "hunter2"),
+        ("ana:hunter2@127.0.0.1/db", "hunter2"),
         (&token, &token[4..12]),
     ] {
         for command in

@@ -18,6 +18,8 @@ pub struct Audit {
     /// From 1 to 500; 50 unless given.
     pub limit: Option<u32>,
     pub after_audit_id: Option<String>,
+    /// Without a cursor, begin with the oldest entry.
+    pub from_start: Option<bool>,
     /// Only this execution's entries: its timeline.
     pub execution_id: Option<String>,
     /// The origin identities that the viewer may see. Entries with no origin are always shown.
@@ -31,7 +33,8 @@ pub struct AuditPage {
     pub entries: Vec<Arc<GatingAuditEntry>>,
     /// The `after_audit_id` for the next page.
     pub next_cursor: Option<AuditId>,
-    /// The cursor's entry is not held, so entries may have been missed. The page begins with the oldest.
+    /// Entries may have been missed, since the cursor's or the very first is not held. The page
+    /// begins with the oldest.
     pub gap: bool,
 }
 
@@ -69,23 +72,21 @@ impl Transaction<'_> {
             .map(|id| ExecutionId::parse(id).ok_or_else(|| Error::unknown_execution(id)));
         let filter =
             Filter { execution_id: execution_id.transpose()?, origins: request.origins.as_deref() };
-        let (entries, cursor) = match &request.after_audit_id {
-            None => (self.newest_entries(&filter, limit)?, None),
-            Some(after) => {
-                let cursor = self.held_cursor(after, &filter)?;
-                let from = cursor.map_or(0, |id| id.serial + 1);
-                (
-                    self.page(filter.index(), from, Some(limit), |_, entry| filter.wants(entry))?,
-                    cursor,
-                )
-            }
+        let after = request.after_audit_id.as_deref();
+        let cursor = after.map(|after| self.held_cursor(after, &filter)).transpose()?.flatten();
+        let from_start = request.from_start == Some(true);
+        let entries = if after.is_some() || from_start {
+            let from = cursor.map_or(0, |id| id.serial + 1);
+            self.page(filter.index(), from, Some(limit), |_, entry| filter.wants(entry))?
+        } else {
+            self.newest_entries(&filter, limit)?
         };
         let next_cursor = entries.last().map(|entry| entry.event.audit_id).or(cursor);
-        Ok(AuditPage {
-            entries,
-            next_cursor,
-            gap: request.after_audit_id.is_some() && cursor.is_none(),
-        })
+        let gap = match after {
+            Some(_) => cursor.is_none(),
+            None => from_start && self.head.audit.start.sequence > 0,
+        };
+        Ok(AuditPage { entries, next_cursor, gap })
     }
 
     fn held_cursor(&mut self, text: &str, filter: &Filter<'_>) -> Result<Option<AuditId>> {

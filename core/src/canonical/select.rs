@@ -21,6 +21,14 @@ impl<'a> Value<'a> {
         self.follow(names, Aim::Exactly, visit);
     }
 
+    /// Whether masking these secret fields would change it.
+    pub(crate) fn reveals(self, fields: &[FieldPath]) -> bool {
+        let mut is_found = false;
+        let mut look = |it: Self| is_found |= !matches!(it.view(), View::Text(Document::MASK));
+        fields.iter().for_each(|field| self.follow(&field.0, Aim::Wherever, &mut look));
+        is_found
+    }
+
     fn follow(self, names: &[String], aim: Aim, visit: &mut impl FnMut(Self)) {
         let Some((name, rest)) = names.split_first() else { return visit(self) };
         let left_below = |key| match aim {
@@ -79,7 +87,7 @@ fn depth_of(names: &[String], keys: &[&str]) -> Option<usize> {
 
 impl Document {
     /// What people see in place of a secret.
-    pub(crate) const MASK: &str = "[secret]";
+    pub const MASK: &str = "[secret]";
 
     /// The one value at a path, which here does not pass through lists.
     pub(crate) fn at(&self, field: &FieldPath) -> Option<Value<'_>> {

@@ -7,10 +7,11 @@ use serde::Deserialize;
 use super::execution::{Ending, Execution, Resolver, State};
 use super::gate::{Gate, Settlement};
 use super::input::{check_name, check_note, clipped};
+use super::output::kept;
 use super::secrets::scrubbed;
 use super::{Cause, Outcome, Status, Supplied, Transaction};
 use crate::audit::{AuditDetail, EventType};
-use crate::canonical::{Document, InputError, Json, View};
+use crate::canonical::InputError;
 use crate::keyword::keywords;
 use crate::limits::{MAX_NAME_BYTES, MAX_NOTE_BYTES};
 use crate::policy::ToolKind;
@@ -83,12 +84,6 @@ pub struct Cancel {
     pub reason: Option<String>,
 }
 
-/// Many tools give their fields as JSON in a string.
-fn unwrapped(result: Document) -> Document {
-    let View::Text(text) = result.root().view() else { return result };
-    Document::parse(text).unwrap_or(result)
-}
-
 impl Execution {
     fn success(
         &self,
@@ -96,14 +91,8 @@ impl Execution {
         attachments: Option<Supplied>,
         at_ms: u64,
     ) -> Ending {
-        let output = self.call.terms.as_ref().and_then(|terms| terms.output.as_ref());
-        let kept = |value: Option<Supplied>| {
-            let stored = value.map(|Supplied(value)| match output {
-                Some(fields) => Json::limited(&unwrapped(value?).only(fields)),
-                None => Json::limited(&value?),
-            });
-            Ok::<_, Vec<InputError>>(stored.transpose()?.filter(|json| json.as_str() != "null"))
-        };
+        let output = self.call.output_fields();
+        let kept = |value: Option<Supplied>| value.map_or(Ok(None), |it| kept(it.0?, output));
         let attachments = attachments.filter(|_| output.is_none());
         let ending = Ending::new(Status::Succeeded, at_ms);
         match kept(result).and_then(|result| Ok((result, kept(attachments)?))) {

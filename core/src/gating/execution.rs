@@ -12,6 +12,9 @@ use crate::canonical::{Digest, Document, FieldPath, InputError, Json};
 use crate::policy::{Call, DenialCode, RiskTier, Tool, ToolKind};
 use crate::store::{Index, Postings, Stored};
 
+/// The one code of a tool's own that has a meaning here.
+const TOOL_PAUSED: &str = "tool_paused";
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Execution {
@@ -156,6 +159,11 @@ impl Ending {
         Self { code: Some(cause.to_string()), message: Some(cause.explain(detail)), ..self }
     }
 
+    /// Whether the tool stopped to ask for input. Its framework will start it again from the top.
+    fn is_pause(&self) -> bool {
+        self.status == Status::Failed && self.code.as_deref() == Some(TOOL_PAUSED)
+    }
+
     pub(super) fn by_check(self, code: DenialCode, message: String) -> Self {
         Self { code: Some(code.to_string()), message: Some(message), ..self }
     }
@@ -213,6 +221,10 @@ impl RecordedCall {
     pub(super) fn secret_fields(&self) -> &[FieldPath] {
         self.terms.as_ref().map_or(&[], |terms| &terms.secret)
     }
+
+    pub(super) fn output_fields(&self) -> Option<&[FieldPath]> {
+        self.terms.as_ref()?.output.as_deref()
+    }
 }
 
 impl Execution {
@@ -266,7 +278,10 @@ impl Execution {
     fn is_found_by_retry(&self) -> bool {
         // A gateway's clients have no keys, and send a write again when they tire of waiting.
         let is_joined = self.is_gated() || (self.call.is_relayed && self.is_unsafe_to_repeat());
-        self.call.idempotency_key.is_some() || (is_joined && self.ending().is_none())
+        match self.ending() {
+            None => self.call.idempotency_key.is_some() || is_joined,
+            Some(ending) => self.call.idempotency_key.is_some() && !ending.is_pause(),
+        }
     }
 
     pub(super) fn about(&self) -> About {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::execution::Execution;
+use super::execution::{Ending, Execution, Resolver};
 use super::secrets::masked;
 use super::{ExecutionId, Observation, Origin, PendingId, Status, Transaction};
 use crate::canonical::{Digest, InputError, Json};
@@ -20,6 +20,8 @@ pub struct Outcome {
     pub pending_id: Option<PendingId>,
     /// What the tool returned, limited to its `output` fields.
     pub result: Option<Json>,
+    /// `result` is all that the tool returned: it has no `output` fields, and it could be kept.
+    pub is_whole: bool,
     /// A stable word for why the call did not simply succeed.
     pub code: Option<String>,
     pub message: Option<String>,
@@ -80,6 +82,15 @@ impl Execution {
         ))
     }
 
+    fn has_whole_result(&self) -> bool {
+        let is_tools_own = |ending: &Ending| {
+            ending.status == Status::Succeeded
+                && ending.code.is_none()
+                && ending.resolver != Some(Resolver::Person)
+        };
+        self.ending().is_some_and(is_tools_own) && self.call.output_fields().is_none()
+    }
+
     pub(super) fn masked_args(&self) -> Option<Json> {
         self.args.as_ref().map(|args| masked(args, self.call.secret_fields()))
     }
@@ -119,6 +130,7 @@ impl Transaction<'_> {
             execution_id: execution.id,
             pending_id,
             result: ending.and_then(|ending| ending.result.clone()),
+            is_whole: execution.has_whole_result(),
             code: ending.and_then(|ending| ending.code.clone()),
             message: execution.message(),
             approval_url: open_gate.and_then(|id| self.approval_url(id)),

@@ -1,11 +1,22 @@
 //! Keeping a tool's `secret` fields out of everything that people read.
 
+use super::execution::Execution;
 use crate::canonical::{Document, FieldPath, Json, Value, View};
 
 /// A shorter value would be found all over ordinary text.
 const SHORTEST_SOUGHT: usize = 3;
 /// Past this many values, searching would take too long, and the whole text is masked.
 const MOST_SOUGHT: usize = 1000;
+
+impl Execution {
+    /// Whether the record may give away a field that was secret when the call was made, or is by
+    /// now. One that has dropped its arguments still has their fingerprint.
+    pub(crate) fn may_reveal<'a>(&self, secret_now: impl Fn(&str) -> &'a [FieldPath]) -> bool {
+        let fields = [self.call.secret_fields(), secret_now(&self.call.tool)].concat();
+        !fields.is_empty()
+            && self.args.as_ref().is_none_or(|args| args.to_document().root().reveals(&fields))
+    }
+}
 
 /// The arguments with each secret field replaced.
 pub(super) fn masked(args: &Json, fields: &[FieldPath]) -> Json {

@@ -35,8 +35,33 @@ pub struct Submit {
     pub rationale: Option<String>,
     /// With the same key, the same call names the same execution.
     pub idempotency_key: Option<String>,
+    /// In place of `idempotency_key`.
+    pub tool_call: Option<ToolCall>,
     #[serde(skip)]
     pub relay: Option<Relay>,
+}
+
+/// What a model's provider or a framework calls a call. It counts within `origin.conversation_id`.
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ToolCall {
+    pub id: Json,
+    /// Tells apart the calls of a model that uses one id again.
+    pub turn: Option<Json>,
+}
+
+impl ToolCall {
+    /// A hash, since some providers' ids are longer than a key may be.
+    fn key(self, origin: Option<&Origin>) -> Result<String> {
+        if matches!(self.id.as_str(), "null" | r#""""#) {
+            return Err(Error::invalid_request("`tool_call.id` is blank"));
+        }
+        let conversation = origin.and_then(|origin| origin.conversation_id.as_deref());
+        let turn = self.turn.as_ref().map_or("0", Json::as_str);
+        let parts = [conversation.unwrap_or_default(), turn, self.id.as_str()];
+        Ok(Digest::of_parts(&parts.map(str::as_bytes)).to_string())
+    }
 }
 
 /// What a gateway knows of a call that it passes on.
@@ -65,13 +90,21 @@ impl Submit {
         check_note("rationale", &self.rationale)?;
         Origin::check(self.origin.as_ref())?;
         let args = Supplied::arguments(self.args, self.args_json)?;
+        let idempotency_key = match (self.idempotency_key, self.tool_call) {
+            (Some(_), Some(_)) => {
+                let message = "give `idempotency_key` or `tool_call`, not both";
+                return Err(Error::invalid_request(message));
+            }
+            (None, Some(call)) => Some(call.key(self.origin.as_ref())?),
+            (key, None) => key,
+        };
         let call = RecordedCall {
             tool: self.tool,
             agent: self.agent,
             on_behalf_of: self.on_behalf_of,
             origin: self.origin,
             rationale: self.rationale,
-            idempotency_key: self.idempotency_key,
+            idempotency_key,
             is_relayed: self.relay.is_some(),
             token_issuer: self.relay.and_then(|relay| relay.token_issuer),
             submitted_at_ms: now_ms,

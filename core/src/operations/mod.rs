@@ -6,6 +6,7 @@
 mod authoring;
 mod message;
 mod on_policy;
+mod sharing;
 mod table;
 
 pub use authoring::{Diff, Explain, Lint, LintText, PolicyDiff, PolicySchema, RunTests};
@@ -13,6 +14,7 @@ pub(crate) use message::account_of;
 pub use message::{Message, Opened, read_options, read_request};
 use on_policy::OnPolicy;
 pub use on_policy::{Describe, PolicyDescription, PolicyOptions, parse_policy};
+pub use sharing::{Mask, Masked};
 pub use table::Operation;
 #[cfg(feature = "schemars")]
 pub use table::OperationSchema;
@@ -87,6 +89,7 @@ operations! {
         test(RunTests) -> TestReport,
         lint(Lint) -> Vec<Diagnostic>,
         diff(Diff) -> PolicyDiff,
+        mask(Mask) -> Masked,
     }
 }
 

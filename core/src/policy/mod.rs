@@ -19,10 +19,11 @@ mod verdict;
 
 use std::sync::Arc;
 
+pub(crate) use analysis::Secrets;
 pub use analysis::{
     CallChange, CallDiff, CallReport, CaseResult, CheckName, CheckTrace, Conversion, Direction,
-    Edit, EditKind, Explanation, RulePlace, RuleTrace, TestReport, TestTrace, TraceResult,
-    UnreadableLine, VerdictSummary,
+    Edit, EditKind, Explanation, Fate, Replacement, RulePlace, RuleTrace, TestReport, TestTrace,
+    TraceResult, UnreadableLine, VerdictSummary,
 };
 pub(crate) use catalog::Tool;
 pub use catalog::{ToolDefinition, ToolListing};

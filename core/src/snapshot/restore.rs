@@ -9,7 +9,7 @@ use super::{FORMAT, State, VERSION};
 use crate::audit::Chain;
 use crate::canonical::Digest;
 use crate::gating::Transaction;
-use crate::gating::records::Catalog;
+use crate::gating::records::{Catalog, Execution};
 use crate::policy::Policy;
 use crate::store::{Draft, Stored};
 use crate::{Error, ErrorCode, Result};
@@ -71,6 +71,10 @@ impl Snapshot {
             return Err(damaged("it does not match its checksum"));
         }
         Ok(Self { checksum, chain: state.check()?, state })
+    }
+
+    pub(crate) fn executions(&self) -> &[Arc<Execution>] {
+        &self.state.executions
     }
 
     pub(crate) fn create_catalog(

@@ -48,7 +48,7 @@ export async function prepareSharing(): Promise<Sharing> {
     tests: source("tests"),
     snapshot: session?.snapshot,
   });
-  const { args, tests, calls, isSessionLeftOut } = withheld;
+  const { args_json: args, tests, calls, snapshot } = withheld;
   const safe = await encodeLink({
     workspace: {
       ...workspace,
@@ -56,9 +56,9 @@ export async function prepareSharing(): Promise<Sharing> {
       tests: tests?.text ?? workspace.tests,
       calls: calls?.text ?? workspace.calls,
     },
-    session: isSessionLeftOut ? undefined : session,
+    session: snapshot ? undefined : session,
   });
-  const whole = args || tests || calls || isSessionLeftOut ? await encodeLink(all) : null;
+  const whole = args || tests || calls || snapshot ? await encodeLink(all) : null;
   return { safe, whole, withheld };
 }
 

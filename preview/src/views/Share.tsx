@@ -1,29 +1,30 @@
 import { useSignal } from "@preact/signals";
+import type { Fate } from "gatewright";
 import { useRef } from "preact/hooks";
-import type { Replacement, Withheld } from "../engine/sharing";
+import type { Withheld } from "../engine/sharing";
 import { Button } from "../parts/Button";
 import { linkTo, prepareSharing, type Sharing, savePage } from "../state/saving";
 
 const ALL_INCLUDED = "Anyone who gets the link or the file can read every secret field.";
 
-function describe({ args, tests, calls, isSessionLeftOut, doesPolicyLoad }: Withheld): string[] {
+function describe({ args_json, tests, calls, snapshot, isSearched }: Withheld): string[] {
   const parts = Object.entries({
-    "the call’s arguments": args,
+    "the call’s arguments": args_json,
     "the tests": tests,
     "the calls": calls,
   });
-  const list = (fate: Replacement["fate"]) =>
+  const list = (fate: Fate) =>
     new Intl.ListFormat("en-GB").format(
       parts.filter(([, part]) => part?.fate === fate).map(([name]) => name),
     );
   const [masked, leftOut] = [list("masked"), list("left_out")];
   return [
-    !doesPolicyLoad && "The policy does not load, so any field may be secret.",
+    !isSearched && "The policy does not load or the files are too large, so any field may be secret.",
     masked && `Secret fields are masked in ${masked}.`,
     leftOut && `Left out, since they cannot be searched for secrets: ${leftOut}.`,
     calls?.fate === "lines_left_out" &&
       "Lines of the calls that cannot be read are left out, and the rest are masked.",
-    isSessionLeftOut &&
+    snapshot &&
       "The approvals played so far are left out: they may hold a secret, and cannot be masked.",
   ].filter((sentence): sentence is string => Boolean(sentence));
 }

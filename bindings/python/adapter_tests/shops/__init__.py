@@ -44,6 +44,8 @@ class Shop:
             """Finds an order."""
             if order == "missing":
                 raise LookupError("no such row")
+            if order == "cut":
+                return {"status": "shipped \ud83d"}
             return {"status": "shipped", "card": "4242-4242"}
 
         return [refund, lookup]

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         Diagnostic,
         Explanation,
         Format,
+        Masked,
         PolicyDescription,
         PolicyDiff,
         TestReport,
@@ -132,6 +133,28 @@ class Policy(_native.Policy):
             raise GatewrightError("invalid_request", "`diff` takes a Policy")
         request = {**vars(after._describe()), "calls": calls, "limit": limit}
         return _Policy.diff.ask(self._dispatch, request)
+
+    def mask(
+        self,
+        *,
+        tool: str | None = None,
+        args_json: str | None = None,
+        calls: str | None = None,
+        tests: str | None = None,
+        tests_format: Format | None = None,
+        snapshot: str | None = None,
+        baseline: Policy | None = None,
+    ) -> Masked:
+        """What to share in place of arguments, calls, tests or a snapshot that may hold a secret.
+
+        The secret fields of `baseline` count too.
+        """
+        from gatewright.types import _Policy
+
+        if not isinstance(baseline, Policy | None):
+            raise GatewrightError("invalid_request", "`baseline` must be a Policy")
+        other = baseline and {"text": baseline.text, "format": baseline.format}
+        return _Policy.mask.ask(self._dispatch, {**locals(), "baseline": other})
 
     def _describe(self) -> PolicyDescription:
         from gatewright.types import _Policy

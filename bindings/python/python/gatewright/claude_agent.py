@@ -1,7 +1,6 @@
 """Governs the tools of a Claude Agent SDK agent."""
 
 import asyncio
-import json
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
@@ -15,7 +14,7 @@ from gatewright._adapters import (
     Governor,
     Recent,
     edit_notice,
-    parsed,
+    json_of,
     words,
 )
 from gatewright._adapters.phrases import BEHIND_ANOTHER, NOT_CHECKED, RAN_BEFORE, SEND_ONCE_APPROVED
@@ -99,23 +98,21 @@ class _Hooks:
         return {"permissionDecision": "defer"}
 
     async def after_success(self, hook: Hook) -> Hook:
-        response = _well_formed(hook["tool_response"])
+        response = json_of(hook["tool_response"])
         match response:
             # An MCP tool's one text holds the fields that `output` names.
             case [{"type": "text", "text": text}]:
-                value = parsed(text)
+                value = text
             case _:
-                value = parsed(response)
+                value = response
         outcome = await self._complete(hook, hook["tool_use_id"], result=value)
         if outcome is None:
             return {}
-        # A result that could not be stored could not be cut either, so none of it goes on.
-        is_stored = outcome.code is None
-        is_whole = is_stored and outcome.result == value
-        if _is_mcp(hook) and not is_whole:
+        if _is_mcp(hook) and not outcome.is_whole:
             return _output(hook, updatedToolOutput=[{"type": "text", "text": words(outcome)}])
-        output = None if is_whole else _blanked(response, outcome.result)
-        note = edit_notice(outcome) if is_stored else words(outcome)
+        # A result that could not be stored could not be cut either, so none of it goes on.
+        output = None if outcome.is_whole else _blanked(response, outcome.result)
+        note = edit_notice(outcome) if outcome.code is None else words(outcome)
         return _output(hook, updatedToolOutput=output, additionalContext=note)
 
     async def after_failure(self, hook: Hook) -> Hook:
@@ -148,12 +145,6 @@ class _Hooks:
 
 def _is_mcp(hook: Hook) -> bool:
     return bool(hook["tool_name"].startswith("mcp__"))
-
-
-def _well_formed(response: object) -> Any:
-    """The SDK may split an emoji where it shortens text, and the store would refuse the whole."""
-    units = json.dumps(response, ensure_ascii=False).encode("utf-16", "surrogatepass")
-    return json.loads(units.decode("utf-16", "replace"))
 
 
 def _blanked(whole: object, kept: object) -> object:

@@ -24,7 +24,7 @@ from gatewright._adapters import (
     Call,
     Governor,
     Ran,
-    parsed,
+    json_of,
     paused,
 )
 from gatewright._blocking import finish
@@ -136,7 +136,7 @@ async def _run(request: ToolCallRequest, handler: Handler) -> Ran:
         _WITNESS.reset(previous)
     message = _message_in(result, request)
     if message is None or message.status != "error":
-        return Ran(result, parsed(message and message.content))
+        return Ran(result, json_of(message and message.content))
     error = witness.error
     if isinstance(error, ToolError):
         raise error

@@ -20,7 +20,6 @@ from gatewright._adapters import (
     Governor,
     Ran,
     json_of,
-    parsed,
     paused,
 )
 from gatewright._adapters.phrases import ASK_FOR_STATUS, NO_SUCH_CALL, STATUS_DESCRIPTION
@@ -156,7 +155,7 @@ def _value_of(result: CallToolResult) -> object:
         return json_of(result.structured_content)
     match result.content:
         case [TextContent(text=text)]:
-            return parsed(text)
+            return json_of(text)
     return result.model_dump(mode="json", by_alias=True, exclude_none=True)["content"]
 
 

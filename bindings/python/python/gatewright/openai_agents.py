@@ -13,7 +13,7 @@ from agents.tool import (
 from agents.tool_context import ToolContext
 from typing_extensions import Unpack
 
-from gatewright._adapters import AdapterOptions, AnyGatewright, Call, Governor, Ran, parsed
+from gatewright._adapters import AdapterOptions, AnyGatewright, Call, Governor, Ran, json_of
 from gatewright._errors import GatewrightError, ToolError
 from gatewright._native import canonicalize
 from gatewright._record import Payload
@@ -107,7 +107,7 @@ class _Governed:
                 if error.message.startswith(f"Invalid JSON input for tool {context.tool_name}"):
                     raise ToolError("invalid_arguments", error.message) from error
                 raise
-            value = parsed(output)
+            value = json_of(output)
             return Ran(
                 output if self._tool.output_json_schema is None else json.dumps(value), value
             )

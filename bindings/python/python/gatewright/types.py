@@ -130,7 +130,8 @@ class AuditPage(Record):
     next_cursor: str | None = None
     """The `after_audit_id` for the next page."""
     gap: bool
-    """The cursor's entry is not held, so entries may have been missed. The page begins with the oldest."""
+    """Entries may have been missed, since the cursor's or the very first is not held. The page
+    begins with the oldest."""
 
     _nested = {"entries": GatingAuditEntry}
 
@@ -303,6 +304,8 @@ class Claimed(Record):
     """The call's gate, if it needed approval."""
     result: Any = None
     """What the tool returned, limited to its `output` fields."""
+    is_whole: bool
+    """`result` is all that the tool returned: it has no `output` fields, and it could be kept."""
     code: str | None = None
     """A stable word for why the call did not simply succeed."""
     message: str | None = None
@@ -647,6 +650,10 @@ class Explanation(Record):
     _nested = {"verdict": MaskedVerdict, "checks": CheckTrace, "conversions": Conversion, "rules": RuleTrace}
 
 
+Fate = Literal["masked", "left_out", "lines_left_out"]
+"""What became of a text that could not be shared as it was."""
+
+
 Format = Literal["json", "toml", "yaml", "workflow"]
 """How a policy is written."""
 
@@ -980,6 +987,27 @@ class Jwk(Record):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
+class Replacement(Record):
+    """What to share in place of a text."""
+
+    text: str
+    fate: Fate
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Masked(Record):
+    """What to share in place of each text. It is null for one that can go as it is."""
+
+    args_json: Replacement | None = None
+    calls: Replacement | None = None
+    tests: Replacement | None = None
+    snapshot: Replacement | None = None
+    """A snapshot holds fingerprints, so it can only be left out."""
+
+    _nested = {"args_json": Replacement, "calls": Replacement, "tests": Replacement, "snapshot": Replacement}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Notification(Record):
     """What a host's notifier is given."""
 
@@ -1010,6 +1038,8 @@ class Outcome(Record, Generic[T_co]):
     """The call's gate, if it needed approval."""
     result: T_co | None = None
     """What the tool returned, limited to its `output` fields."""
+    is_whole: bool
+    """`result` is all that the tool returned: it has no `output` fields, and it could be kept."""
     code: str | None = None
     """A stable word for why the call did not simply succeed."""
     message: str | None = None
@@ -1271,11 +1301,12 @@ class _Policy:
     test: Operation[TestReport] = Operation("test", "text format", TestReport)
     lint: Operation[list[Diagnostic]] = Operation("lint", "", Diagnostic)
     diff: Operation[PolicyDiff] = Operation("diff", "text calls format limit tools", PolicyDiff)
+    mask: Operation[Masked] = Operation("mask", "args_json baseline calls snapshot tests tests_format tool", Masked)
 
 
 class _Engine:
-    submit: Operation[Outcome[Any]] = Operation("submit", "tool agent args args_json context idempotency_key on_behalf_of origin rationale", Outcome)
-    start: Operation[Claimed] = Operation("start", "tool agent args args_json context idempotency_key on_behalf_of origin rationale", Claimed)
+    submit: Operation[Outcome[Any]] = Operation("submit", "tool agent args args_json context idempotency_key on_behalf_of origin rationale tool_call", Outcome)
+    start: Operation[Claimed] = Operation("start", "tool agent args args_json context idempotency_key on_behalf_of origin rationale tool_call", Claimed)
     claim: Operation[Claimed] = Operation("claim", "execution_id tool", Claimed)
     renew: Operation[Outcome[Any]] = Operation("renew", "execution_id token", Outcome)
     complete: Operation[Outcome[Any]] = Operation("complete", "execution_id token error result", Outcome)
@@ -1300,7 +1331,7 @@ class _Engine:
     set_conflict: Operation[None] = Operation("set_conflict", "entity topic active reason")
     conflicts: Operation[list[Conflict]] = Operation("conflicts", "", Conflict)
     open_gate: Operation[GateState | None] = Operation("open_gate", "run_id step actor_id origin preview values", GateState)
-    audit: Operation[AuditPage] = Operation("audit", "after_audit_id execution_id limit origins", AuditPage)
+    audit: Operation[AuditPage] = Operation("audit", "after_audit_id execution_id from_start limit origins", AuditPage)
     verify: Operation[Verification] = Operation("verify", "checkpoint", Verification)
     checkpoint: Operation[Checkpoint] = Operation("checkpoint", "", Checkpoint)
     prune_audit: Operation[int] = Operation("prune_audit", "before_ms")

@@ -15,7 +15,7 @@ import { Governor } from "./governor.js";
 import { BEHIND_ANOTHER, NOT_CHECKED, RAN_BEFORE, SEND_ONCE_APPROVED } from "./phrases.js";
 import { Recent } from "./recent.js";
 import type { AdapterOptions } from "./requests.js";
-import { isRecord, isUncut, parsed } from "./results.js";
+import { isRecord, jsonOf } from "./results.js";
 import { editNotice, words } from "./words.js";
 
 export { resumeDeferred } from "./claude-agent-resume.js";
@@ -117,19 +117,17 @@ class Hooks {
     // An MCP tool's one text holds the fields that `output` names.
     const isOneText =
       Array.isArray(response) && response.length === 1 && response[0]?.type === "text";
-    const result = parsed(isOneText ? response[0].text : response);
+    const result = jsonOf(isOneText ? response[0].text : response);
     const outcome = await this.#complete(hook.session_id, hook.tool_use_id, { result });
     if (outcome === undefined) return {};
     const hookEventName = "PostToolUse";
-    // A result that could not be stored could not be cut either, so none of it goes on.
-    const isStored = outcome.code === null;
-    const isWhole = isStored && isUncut(outcome.result, result);
-    if (isMcp(hook) && !isWhole) {
+    if (isMcp(hook) && !outcome.is_whole) {
       const updatedToolOutput = [{ type: "text", text: words(outcome) }];
       return { hookSpecificOutput: { hookEventName, updatedToolOutput } };
     }
-    const updatedToolOutput = isWhole ? undefined : blanked(response, outcome.result);
-    const additionalContext = isStored ? editNotice(outcome) : words(outcome);
+    // A result that could not be stored could not be cut either, so none of it goes on.
+    const updatedToolOutput = outcome.is_whole ? undefined : blanked(response, outcome.result);
+    const additionalContext = outcome.code === null ? editNotice(outcome) : words(outcome);
     return { hookSpecificOutput: { hookEventName, updatedToolOutput, additionalContext } };
   }
 

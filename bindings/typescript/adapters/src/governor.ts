@@ -7,10 +7,9 @@ import {
   checkOptions,
   type FrameworkCall,
   misuse,
-  nextAttempt,
   toRequest,
 } from "./requests.js";
-import { type Answer, PAUSED, type Ran, toAnswer } from "./results.js";
+import { type Answer, type Ran, toAnswer } from "./results.js";
 
 /** Runs the framework's tool with the checked arguments. */
 export type Perform<Output> = (args: unknown) => Promise<Ran<Output>>;
@@ -25,7 +24,7 @@ export class Governor<Source> {
   readonly #options: AdapterOptions<Source>;
   readonly #schemas: Map<string, string>;
   /** The store never replays a denial, so asking twice would have it audited and counted twice. */
-  readonly #denials = new Recent<Call["idempotency_key"], { call: string; outcome: Outcome }>();
+  readonly #denials = new Recent<string, Outcome>();
 
   constructor(gw: Gatewright, options: AdapterOptions<Source>, ...required: "conversation"[]) {
     if (typeof gw?.submit !== "function") throw misuse("expected `await Gatewright.open(…)` first");
@@ -50,22 +49,16 @@ export class Governor<Source> {
 
   /** Serves a framework's approval callback. It grants nothing: only `run` does. */
   async submit(call: Call): Promise<Outcome> {
-    this.#denials.delete(call.idempotency_key);
+    this.#forgetDenial(call);
     const outcome = await this.#gw.submit(call);
-    if (outcome.status === "denied") {
-      this.#denials.set(call.idempotency_key, { call: identify(call), outcome });
-    }
+    if (outcome.status === "denied") this.#denials.set(identify(call), outcome);
     return outcome;
   }
 
   /** Runs a call at most once, if the store says so, whatever the framework believes. */
   async run<Output>(call: Call, perform: Perform<Output>): Promise<Answer<Output>> {
-    const denial = this.#denials.take(call.idempotency_key);
-    if (denial && denial.call === identify(call)) return { outcome: denial.outcome };
-    const answer = await this.#carryOut((tool) => this.#gw.run(call, tool), perform);
-    // A tool that paused is started again from the top, which takes a new execution.
-    const pausedBefore = answer.outcome.code === PAUSED && answer.own === undefined;
-    return pausedBefore && call.idempotency_key ? this.run(nextAttempt(call), perform) : answer;
+    const outcome = this.#forgetDenial(call);
+    return outcome ? { outcome } : this.#carryOut((tool) => this.#gw.run(call, tool), perform);
   }
 
   resume<Output>(execution_id: string, perform: Perform<Output>): Promise<Answer<Output>> {
@@ -76,6 +69,10 @@ export class Governor<Source> {
   async settled(outcome: Outcome): Promise<Outcome> {
     if (outcome.status !== "running") return outcome;
     return this.#gw.wait(outcome.execution_id, WAIT_FOR_WINNER_MS);
+  }
+
+  #forgetDenial(call: Call): Outcome | undefined {
+    return this.#denials.size > 0 ? this.#denials.take(identify(call)) : undefined;
   }
 
   async #carryOut<Output>(
@@ -94,8 +91,8 @@ export class Governor<Source> {
   }
 }
 
-function identify({ tool, args, agent, on_behalf_of }: Call): string {
-  return JSON.stringify([tool, args, agent, on_behalf_of]);
+function identify({ tool, args, agent, on_behalf_of, origin, tool_call }: Call): string {
+  return JSON.stringify([tool, args, agent, on_behalf_of, origin, tool_call]);
 }
 
 function raise(error: unknown): never {

@@ -16,7 +16,7 @@ import { untilAborted } from "./aborting.js";
 import { Governor } from "./governor.js";
 import { ASK_FOR_STATUS, NO_SUCH_CALL, STATUS_DESCRIPTION } from "./phrases.js";
 import { type AdapterOptions, misuse } from "./requests.js";
-import { isRecord, jsonOf, parsed, paused, type Ran } from "./results.js";
+import { isRecord, jsonOf, paused, type Ran } from "./results.js";
 import { relaxed } from "./schemas.js";
 import { words } from "./words.js";
 
@@ -155,7 +155,7 @@ async function run(
   }
   // The result as the tool's author thinks of it, which is what `output` names the fields of.
   const isOneText = content.length === 1 && texts.length === 1;
-  return { own, value: jsonOf(structuredContent ?? (isOneText ? parsed(texts[0]) : content)) };
+  return { own, value: jsonOf(structuredContent ?? (isOneText ? texts[0] : content)) };
 }
 
 function resultOf(outcome: Outcome): CallToolResult {

@@ -12,7 +12,7 @@ import { type Call, canonicalize, type Gatewright, type Outcome, ToolError } fro
 import { untilAborted } from "./aborting.js";
 import { Governor } from "./governor.js";
 import { type AdapterOptions, misuse } from "./requests.js";
-import { isRecord, parsed } from "./results.js";
+import { isRecord, jsonOf } from "./results.js";
 import { relaxed } from "./schemas.js";
 import { words } from "./words.js";
 
@@ -95,7 +95,7 @@ function governed(governor: Governor<RunContext>, definition: Definition): Funct
         if (error?.name !== "InvalidToolInputError") throw error;
         throw new ToolError("invalid_arguments", error.originalError?.message ?? error.message);
       });
-      return { own: () => output, value: parsed(output) };
+      return { own: () => output, value: jsonOf(output) };
     });
     try {
       return own ? own() : words(outcome);

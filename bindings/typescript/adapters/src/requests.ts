@@ -1,6 +1,6 @@
 /** A framework's tool call, as a request to the store. */
 
-import { type Call, fingerprint, GatewrightError } from "gatewright";
+import { type Call, GatewrightError } from "gatewright";
 
 type Given<Source, Value> = Value | ((source: Source) => Value);
 
@@ -61,12 +61,6 @@ export function toRequest<Source>(
     on_behalf_of,
     context: read(options.context),
     origin: { identity: on_behalf_of ?? agent, conversation_id: conversation },
-    // A hash, since some providers' call ids are longer than a key may be.
-    idempotency_key: callId === undefined ? null : fingerprint([conversation, turn ?? 0, callId]),
+    tool_call: callId == null ? null : { id: callId, turn },
   };
-}
-
-/** The same call, as another execution. Every worker derives the same one. */
-export function nextAttempt(call: Call): Call {
-  return { ...call, idempotency_key: fingerprint([call.idempotency_key]) };
 }

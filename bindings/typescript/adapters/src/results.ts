@@ -1,6 +1,6 @@
 /** What a tool gave, and what its framework is given. */
 
-import { canonicalize, type Outcome, ToolError } from "gatewright";
+import { type Outcome, ToolError } from "gatewright";
 
 /** How a tool's run ended. */
 export interface Ran<Output> {
@@ -26,20 +26,10 @@ export function paused<Output>(own: () => Output): Ran<Output> {
 }
 
 export function toAnswer<Output>(outcome: Outcome, ran: Ran<Output> | undefined): Answer<Output> {
-  const { status, code, edited_args, result } = outcome;
+  const { status, code, edited_args, is_whole } = outcome;
   if (ran === undefined || (edited_args != null && code !== PAUSED)) return { outcome };
-  const isWhole = status === "succeeded" && code === null && isUncut(result, ran.value);
-  return { outcome, own: isWhole || status === "failed" ? ran.own : undefined };
-}
-
-/** The store cuts a result to the policy's `output` fields. */
-export function isUncut(stored: unknown, value: unknown): boolean {
-  try {
-    return stored === value || canonicalize(stored) === canonicalize(value ?? null);
-  } catch {
-    // The whole was too large to keep, so what was kept is a part.
-    return false;
-  }
+  const isOwn = "error" in ran ? status === "failed" : is_whole;
+  return { outcome, own: isOwn ? ran.own : undefined };
 }
 
 /** A result as the frameworks send it to a model. */
@@ -51,20 +41,6 @@ export function jsonOf(output: unknown): unknown {
   } catch {
     // The tool has run, so this is no failure. The store keeps the result, or says why it cannot.
     return output;
-  }
-}
-
-/** `jsonOf`, but it reads text that holds an object or a list, so that `output` can cut it. */
-export function parsed(output: unknown): unknown {
-  if (typeof output !== "string" || !/^\s*[[{]/.test(output)) return jsonOf(output);
-  try {
-    return JSON.parse(output, (_, value) => {
-      // Text with an integer that JavaScript would round stays text, so that a replay is exact.
-      if (Number.isInteger(value) && !Number.isSafeInteger(value)) throw new RangeError();
-      return mended(value);
-    });
-  } catch {
-    return jsonOf(output);
   }
 }
 

@@ -24,7 +24,7 @@ section! {
 }
 
 section! {
-    struct CaseSection("a test") {
+    pub(super) struct CaseSection("a test") {
         /// What the report calls this test.
         name: Prose,
         /// The tool that is called.
@@ -56,7 +56,7 @@ section! {
 }
 
 /// The words that a verdict must have as its effect, rule and code.
-struct Expectation([Option<String>; 3]);
+pub(super) struct Expectation([Option<String>; 3]);
 
 impl Read for Expectation {
     fn read(node: &Node, key: &str, reader: &mut Reader) -> Option<Self> {
@@ -131,11 +131,34 @@ pub struct RulePlace {
     pub line: u32,
 }
 
-fn read_cases(bytes: &[u8], format: Format) -> Result<Vec<Sourced<CaseSection>>, Vec<Diagnostic>> {
+pub(super) type Case = Sourced<CaseSection>;
+
+impl Case {
+    pub(super) fn tool(&self) -> &str {
+        text(&self.value.tool.value).unwrap_or_default()
+    }
+
+    /// The arguments as JSON text, whichever way the test gives them.
+    pub(super) fn args_json(&self) -> String {
+        let given = self.value.args.value.as_ref().map(Document::to_text);
+        given.unwrap_or_else(|| text(&self.value.args_json.value).unwrap_or("{}").to_owned())
+    }
+}
+
+fn text(field: &Option<Prose>) -> Option<&str> {
+    field.as_ref().map(|Prose(word)| word.as_str())
+}
+
+/// The whole file, and its tests.
+pub(super) fn read_cases(
+    bytes: &[u8],
+    format: Option<Format>,
+) -> Result<(Node, Vec<Case>), Vec<Diagnostic>> {
     let text = source::decode(bytes).map_err(|problem| vec![*problem])?;
     let mut reader = Reader::default();
-    let cases = source::parse(text, format, &mut reader).and_then(|root| {
-        let TestsFile { tests } = Read::read(&root, "", &mut reader)?;
+    let root = source::parse(text, format.unwrap_or(Format::Yaml), &mut reader);
+    let cases = root.as_ref().and_then(|root| {
+        let TestsFile { tests } = Read::read(root, "", &mut reader)?;
         if !tests.is_given() {
             reader.error(Code::MissingKey, &root.word(), "the file needs `tests`");
         }
@@ -153,14 +176,17 @@ fn read_cases(bytes: &[u8], format: Format) -> Result<Vec<Sourced<CaseSection>>,
             case.args_json.conflicts("cannot be given beside `args`", &mut reader);
         }
     }
-    if reader.has_errors() { Err(reader.finish(text)) } else { Ok(cases) }
+    match root {
+        Some(root) if !reader.has_errors() => Ok((root, cases)),
+        _ => Err(reader.finish(text)),
+    }
 }
 
 impl Policy {
     /// Runs a file of tests: YAML or JSON, unless `format` says otherwise.
     /// A test that fails is part of the report; a file with errors is refused.
     pub fn test(&self, text: impl AsRef<[u8]>, format: Option<Format>) -> Result<TestReport> {
-        let cases = read_cases(text.as_ref(), format.unwrap_or(Format::Yaml))
+        let (_, cases) = read_cases(text.as_ref(), format)
             .map_err(|diagnostics| Diagnostic::refusal(ErrorCode::InvalidRequest, diagnostics))?;
         let mut reached = BTreeSet::new();
         let results: Vec<_> =
@@ -174,12 +200,9 @@ impl Policy {
 
     fn run_case(
         &self,
-        Sourced { node, value: case, .. }: Sourced<CaseSection>,
+        Sourced { node, value: case, .. }: Case,
         reached: &mut BTreeSet<Arc<str>>,
     ) -> CaseResult {
-        fn text(field: &Option<Prose>) -> Option<&str> {
-            field.as_ref().map(|Prose(word)| word.as_str())
-        }
         let call = Call {
             tool: text(&case.tool.value).unwrap_or_default(),
             agent: text(&case.agent.value),

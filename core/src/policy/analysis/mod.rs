@@ -1,9 +1,11 @@
-//! The tools of a policy's author: explain, test, lint and diff.
+//! The tools of a policy's author: explain, test, lint, diff and mask.
 
 mod cases;
 mod edits;
 mod explain;
 mod lint;
+mod log;
+mod masking;
 mod replay;
 mod trace;
 
@@ -16,6 +18,8 @@ pub use edits::{Edit, EditKind};
 pub use explain::{
     CheckName, CheckTrace, Conversion, Explanation, RuleTrace, TestTrace, TraceResult,
 };
+pub(crate) use masking::Secrets;
+pub use masking::{Fate, Replacement};
 pub use replay::{CallChange, CallDiff, CallReport, UnreadableLine};
 
 use super::{DenialCode, Effect, Verdict};

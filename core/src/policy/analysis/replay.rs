@@ -1,36 +1,17 @@
 //! Which calls of a log two policies decide differently.
 
-use std::borrow::Cow;
+use serde::Serialize;
 
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
-
+use super::log::LoggedCall;
 use super::{Direction, VerdictSummary};
 use crate::canonical::{Builder, Digest, InputError, Limits};
 use crate::limits::MAX_CALL_LINE_BYTES;
 use crate::policy::source::is_utf16;
 use crate::policy::{Call, Policy, Verdict};
-use crate::text::visible;
 use crate::{Error, Result};
 
 /// How many unreadable lines a report lists.
 const LISTED_UNREADABLE: usize = 20;
-
-/// One line of a log. Its other keys, such as a time, are ignored.
-#[derive(Deserialize)]
-#[serde(expecting = "a call such as {\"tool\": …, \"args\": …}")]
-struct LoggedCall<'a> {
-    #[serde(borrow)]
-    tool: Cow<'a, str>,
-    #[serde(borrow, alias = "arguments")]
-    args: Option<&'a RawValue>,
-    args_json: Option<String>,
-    agent: Option<String>,
-    on_behalf_of: Option<String>,
-    #[serde(borrow)]
-    context: Option<&'a RawValue>,
-}
 
 /// A call that the two policies decide differently.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -133,8 +114,7 @@ impl CallDiff {
         if self.lines == 1 && is_utf16(&bytes) {
             return Err(Error::invalid_request("the file of calls is UTF-16; save it as UTF-8"));
         }
-        let line = bytes.trim_prefix("\u{feff}".as_bytes()).trim_ascii();
-        if let Some(Err(message)) = (!line.is_empty()).then(|| self.compare(line)) {
+        if let Err(message) = self.compare(&bytes) {
             self.report.unreadable += 1;
             if self.report.unreadable_lines.len() < LISTED_UNREADABLE {
                 self.report.unreadable_lines.push(UnreadableLine { line: self.lines, message });
@@ -146,13 +126,8 @@ impl CallDiff {
     }
 
     fn compare(&mut self, line: &[u8]) -> Result<(), String> {
-        let logged: LoggedCall<'_> =
-            serde_json::from_slice(line).map_err(|error| describe(&error, line))?;
-        let args = match (logged.args, &logged.args_json) {
-            (Some(args), None) => args.get(),
-            (None, Some(text)) => text,
-            _ => return Err("a call needs either `args` or `args_json`".to_owned()),
-        };
+        let Some(logged) = LoggedCall::read(line)? else { return Ok(()) };
+        let args = logged.args()?;
         let context = logged.context.map(|json| {
             self.context.build(Limits::ARGUMENTS, |builder| builder.json(json.get().as_bytes()))
         });
@@ -203,27 +178,5 @@ impl CallDiff {
             });
         }
         Ok(())
-    }
-}
-
-/// The parser counts lines within the one line, and quotes a value of the wrong type, which may be
-/// secret.
-fn describe(error: &serde_json::Error, line: &[u8]) -> String {
-    let flaw = serde_json::from_slice::<IgnoredAny>(line).err();
-    let error = flaw.as_ref().filter(|_| error.is_data()).unwrap_or(error);
-    let reason = error.to_string();
-    let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
-    match flaw {
-        _ if line.starts_with(b"[") => {
-            "this begins a list; write one call to a line, with no list around them".to_owned()
-        }
-        Some(_) => {
-            format!("this is not one JSON value: {} at column {}", visible(reason), error.column())
-        }
-        None if reason.starts_with("missing") || reason.starts_with("duplicate") => {
-            format!("this is not a call: {reason}")
-        }
-        None => "this is not a call: an object whose `tool`, `agent` and `on_behalf_of` are text"
-            .to_owned(),
     }
 }

@@ -98,7 +98,7 @@ impl Read for Condition {
             return reader.expected(node, key, "a map from paths to tests");
         };
         // Among an item's fields, `x-id` is as likely as any other name.
-        let is_free = |entry: &Entry| !reader.is_in_item && entry.key.text.starts_with("x-");
+        let is_free = |entry: &Entry| !reader.is_in_item && entry.is_free();
         entries.iter().for_each(|entry| entry.is_ignored.set(is_free(entry)));
         let entries: Vec<_> = entries.iter().filter(|entry| !entry.is_ignored.get()).collect();
         if entries.is_empty() {
@@ -151,8 +151,7 @@ impl Read for FieldTests {
             }
             Data::Map(_) if node.get("ref").is_none() => {
                 if node.entries().iter().all(|entry| {
-                    matches!(entry.key.as_str(), "default" | "exact")
-                        || entry.key.text.starts_with("x-")
+                    matches!(entry.key.as_str(), "default" | "exact") || entry.is_free()
                 }) {
                     let message = format!("{} has no test; give it one such as `eq`", quoted(key));
                     return reader.refuse(Code::EmptyValue, node, message);

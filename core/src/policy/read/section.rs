@@ -89,7 +89,7 @@ fn decline(
     reader: &mut Reader,
 ) {
     entry.is_ignored.set(true);
-    if entry.key.text.starts_with("x-") {
+    if entry.is_free() {
         return;
     }
     let meant = reader.near_miss(entry.key.as_str(), keys.iter().copied());

@@ -84,6 +84,11 @@ impl Entry {
         }
         Self { key, value, is_ignored: Cell::new(false) }
     }
+
+    /// Whether it is the author's own, such as a place for anchors.
+    pub(crate) fn is_free(&self) -> bool {
+        self.key.text.starts_with("x-")
+    }
 }
 
 impl Data {

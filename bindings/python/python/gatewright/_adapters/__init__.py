@@ -3,7 +3,7 @@
 from gatewright._adapters.governor import AnyGatewright, Governor
 from gatewright._adapters.recent import Recent
 from gatewright._adapters.requests import AdapterOptions, Call
-from gatewright._adapters.results import Answer, Ran, json_of, parsed, paused
+from gatewright._adapters.results import Answer, Ran, json_of, paused
 from gatewright._adapters.words import edit_notice, words
 
 __all__ = [
@@ -16,7 +16,6 @@ __all__ = [
     "Recent",
     "edit_notice",
     "json_of",
-    "parsed",
     "paused",
     "words",
 ]

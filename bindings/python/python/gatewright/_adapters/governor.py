@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from gatewright._adapters.recent import Recent
 from gatewright._adapters.requests import AdapterOptions, Call, check_options
-from gatewright._adapters.results import PAUSED, Answer, Ran
+from gatewright._adapters.results import Answer, Ran
 from gatewright._adapters.views import view
 from gatewright._asynchronous import AsyncGatewright
 from gatewright._blocking import Gatewright, finish
@@ -39,7 +39,7 @@ class Governor:
         self.session = view(gw._session, is_blocking=is_blocking)
         self._is_blocking = is_blocking
         self._schemas = _SCHEMAS.setdefault(gw, {})
-        self._denials: Recent[str | None, tuple[Call, Outcome[Any]]] = Recent()
+        self._denials: Recent[str, Outcome[Any]] = Recent()
 
     async def register(self, tool: str, schema: object) -> None:
         """A description is left out, since rewording it would cancel the waiting calls."""
@@ -50,28 +50,24 @@ class Governor:
     async def is_waiting(self, call: Call) -> bool:
         """Serves a framework's approval callback. It grants nothing: only `run` does."""
         outcome = await self.session.ask(_Engine.submit, call.request(), call.payload)
-        self._denials.pop(call.key(), None)
+        self._forget_denial(call)
         if outcome.status == "denied":
             # The store never replays a denial, so `run` would have it audited and counted again.
-            self._denials[call.key()] = (call, outcome)
+            self._denials[repr(call)] = outcome
         return outcome.status == "pending_approval"
 
     async def start(self, call: Call) -> Claimed:
-        """Submits a call, and claims it if it may run. A tool that paused needs a new execution."""
-        attempt = 0
-        while True:
-            claim = await self.session.ask(_Engine.start, call.request(attempt), call.payload)
-            if claim.code != PAUSED:
-                return claim
-            attempt += 1
+        """Submits a call, and claims it if it may run."""
+        return await self.session.ask(_Engine.start, call.request(), call.payload)
 
     async def run(self, call: Call, perform: Perform) -> Answer:
         """Runs a call at most once, if the store says so, whatever the framework believes."""
-        if self._denials:
-            denied, outcome = self._denials.pop(call.key(), (None, None))
-            if outcome is not None and denied == call:
-                return Answer(outcome)
+        if denial := self._forget_denial(call):
+            return Answer(denial)
         return await self.carry_out(await self.start(call), perform)
+
+    def _forget_denial(self, call: Call) -> Outcome[Any] | None:
+        return self._denials.pop(repr(call), None) if self._denials else None
 
     async def carry_out(self, claim: Claimed, perform: Perform) -> Answer:
         if claim.token is None:

@@ -6,7 +6,6 @@ from typing import Any, TypedDict
 
 from gatewright._errors import GatewrightError
 from gatewright._guard import refuse_unknown
-from gatewright._native import fingerprint
 from gatewright._record import Payload
 
 
@@ -54,18 +53,10 @@ class Call:
         caller = {"on_behalf_of": None, "context": None, "conversation": conversation, **given}
         return cls(tool=tool, payload=payload, call_id=call_id, turn=turn, **caller)
 
-    def key(self, attempt: int = 0) -> str | None:
-        """A hash, since some providers' call ids are longer than a key may be."""
-        if self.call_id is None:
-            return None
-        key = fingerprint([self.conversation, self.turn or 0, self.call_id])
-        for _ in range(attempt):
-            key = fingerprint([key])
-        return key
-
-    def request(self, attempt: int = 0) -> dict[str, object]:
+    def request(self) -> dict[str, object]:
         origin = {"identity": self.on_behalf_of or self.agent, "conversation_id": self.conversation}
-        return {**vars(self), "origin": origin, "idempotency_key": self.key(attempt)}
+        tool_call = None if self.call_id is None else {"id": self.call_id, "turn": self.turn}
+        return {**vars(self), "origin": origin, "tool_call": tool_call}
 
 
 def check_options(options: AdapterOptions) -> None:

@@ -1,10 +1,10 @@
 """What a tool gave, and what its framework is given."""
 
-from contextlib import suppress
+import json
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic_core import from_json, to_jsonable_python
+from pydantic_core import to_jsonable_python
 
 from gatewright._adapters.words import words
 from gatewright._errors import ToolError
@@ -39,13 +39,10 @@ class Answer:
     @property
     def is_tools_own(self) -> bool:
         """Whether the tool's own output says all that there is to say, and no more."""
-        outcome, ran = self.outcome, self.ran
-        if ran is None or (outcome.edited_args is not None and outcome.code != PAUSED):
+        outcome = self.outcome
+        if self.ran is None or (outcome.edited_args is not None and outcome.code != PAUSED):
             return False
-        if outcome.status == "succeeded":
-            # The store cuts a result to the policy's `output` fields.
-            return outcome.code is None and outcome.result == ran.value
-        return outcome.status == "failed"
+        return outcome.is_whole if self.ran.error is None else outcome.status == "failed"
 
     def tools_own(self) -> Any:
         """Returns or raises what the tool did."""
@@ -66,15 +63,10 @@ class Answer:
 def json_of(output: object) -> object:
     """Like the frameworks, it takes the text of whatever has no JSON form."""
     try:
-        return to_jsonable_python(output, bytes_mode="base64", inf_nan_mode="null", fallback=str)
+        data = to_jsonable_python(output, bytes_mode="base64", inf_nan_mode="null", fallback=str)
+        # A tool that shortens text may split an emoji, and the store would refuse the whole result.
+        units = json.dumps(data, ensure_ascii=False).encode("utf-16", "surrogatepass")
+        return json.loads(units.decode("utf-16", "replace"))
     except Exception:
         # The tool has run, so this is no failure. The store says why it cannot keep the result.
         return output
-
-
-def parsed(output: object) -> object:
-    """`json_of`, but it reads text that holds an object or a list, so that `output` can cut it."""
-    if isinstance(output, str) and output.lstrip().startswith(("{", "[")):
-        with suppress(ValueError, TypeError):
-            return from_json(output, allow_inf_nan=False)
-    return json_of(output)

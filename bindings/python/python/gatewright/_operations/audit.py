@@ -12,6 +12,7 @@ class AuditOperations(Handle):
         *,
         limit: int | None = None,
         after_audit_id: str | None = None,
+        from_start: bool | None = None,
         execution_id: str | None = None,
         origins: Sequence[str] | None = None,
     ) -> AuditPage:
