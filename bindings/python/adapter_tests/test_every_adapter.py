@@ -219,6 +219,7 @@ async def test_the_model_sees_only_the_output_fields(shop):
     assert "4242-4242" not in told(turn)
 
 
+@all_but("mcp")  # Its own server refuses such a result first.
 async def test_a_result_with_half_an_emoji_reaches_the_model(shop):
     assert "shipped" in told(await shop.send([("call_0", "lookup", {"order": "cut"})]))
 

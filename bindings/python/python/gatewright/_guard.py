@@ -13,7 +13,7 @@ from gatewright._callables import is_coroutine_function
 from gatewright._errors import GatewrightError
 from gatewright._execution import execute
 from gatewright._session import Session
-from gatewright.types import Claimed, Origin, Outcome, ToolCall, ToolKind, _Engine
+from gatewright.types import Claimed, Origin, Outcome, ToolKind, _Engine
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -28,7 +28,7 @@ class CallOptions(TypedDict, total=False):
     origin: Origin | Mapping[str, object] | None
     rationale: str | None
     idempotency_key: str | None
-    tool_call: ToolCall | Mapping[str, object] | None
+    tool_call: Mapping[str, object] | None
 
 
 class GuardOptions(CallOptions, total=False):

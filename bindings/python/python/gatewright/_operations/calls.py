@@ -15,7 +15,6 @@ from gatewright.types import (
     Jwk,
     Origin,
     Outcome,
-    ToolCall,
     Status,
     _Engine,
 )
@@ -38,7 +37,7 @@ class CallOperations(Handle):
         origin: Origin | Mapping[str, object] | None = None,
         rationale: str | None = None,
         idempotency_key: str | None = None,
-        tool_call: ToolCall | Mapping[str, object] | None = None,
+        tool_call: Mapping[str, object] | None = None,
     ) -> Outcome[Any]:
         """Submits a call and, if it is allowed or approved, runs `function` at most once.
 
@@ -70,7 +69,7 @@ class CallOperations(Handle):
         origin: Origin | Mapping[str, object] | None = None,
         rationale: str | None = None,
         idempotency_key: str | None = None,
-        tool_call: ToolCall | Mapping[str, object] | None = None,
+        tool_call: Mapping[str, object] | None = None,
     ) -> Outcome[Any]:
         """Checks and records a call without running it. A retry finds the same execution."""
         return await self._session.ask(_Engine.submit, locals(), arguments(args, args_json))
