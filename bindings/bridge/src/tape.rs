@@ -114,12 +114,17 @@ impl<'a> Section<'a> {
         let text = to_text(self.text).ok_or_else(damaged)?;
         builder.store(text)?;
         let mut cells = self.cells.iter();
-        while let Some(cell) = cells.next() {
+        while let Some(mut cell) = cells.next() {
+            let span = |builder: &Builder, len, start| -> Result<Span, Halt> {
+                builder.stored(start as usize, len).ok_or_else(damaged)
+            };
+            // Half of all cells are keys, which this spares the jump below.
+            if let (tag::KEY, len, start) = parts(cell) {
+                builder.stored_key(span(builder, len, start)?)?;
+                cell = cells.next().ok_or_else(damaged)?;
+            }
             let (tag, len, operand) = parts(cell);
             let start = operand as usize;
-            let span = |builder: &Builder| -> Result<Span, Halt> {
-                builder.stored(start, len).ok_or_else(damaged)
-            };
             let word = || text.get(start..).and_then(|rest| rest.get(..len)).ok_or_else(damaged);
             match tag {
                 tag::NULL => builder.null(),
@@ -127,8 +132,7 @@ impl<'a> Section<'a> {
                 tag::INTEGER => builder.number(i64::from(operand.cast_signed())),
                 tag::FLOAT => builder.float(f64::from_ne_bytes(*cells.next().ok_or_else(damaged)?)),
                 tag::DIGITS => builder.digits(word()?),
-                tag::TEXT => builder.stored_text(span(builder)?),
-                tag::KEY => builder.stored_key(span(builder)?),
+                tag::TEXT => builder.stored_text(span(builder, len, operand)?),
                 tag::LIST => builder.open_list(),
                 tag::OBJECT => builder.open_object(),
                 tag::CLOSE => builder.close(),

@@ -168,7 +168,7 @@ impl<'a> Value<'a> {
         self.document.text_at(self.slot.key)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has_key(self, key: &str) -> bool {
         self.slot.key.len() == key.len() && same_bytes(self.key_bytes(), key.as_bytes())
     }
@@ -265,11 +265,17 @@ impl<'a> Children<'a> {
 
     /// The member of an object that has this key.
     #[inline(always)]
-    pub fn member(mut self, key: &str) -> Option<Value<'a>> {
-        if self.slots.len() <= Self::FEW {
-            return self.find(|member| member.has_key(key));
+    #[expect(clippy::manual_find, reason = "`find` is not inlined, which doubles its time")]
+    pub fn member(self, key: &str) -> Option<Value<'a>> {
+        if self.slots.len() > Self::FEW {
+            return self.search(key);
         }
-        self.search(key)
+        for member in self {
+            if member.has_key(key) {
+                return Some(member);
+            }
+        }
+        None
     }
 
     #[inline(never)]

@@ -7,6 +7,18 @@ use super::order::sort_members;
 use super::{Document, FieldPath, Flaw, Position, Sent, Span, Trail, flaw};
 use crate::text::{is_ascii, nfc};
 
+#[inline]
+fn trimmed(text: &str, span: Span) -> Span {
+    let bytes = &text.as_bytes()[span.range()];
+    if bytes.first().is_none_or(u8::is_ascii_graphic)
+        && bytes.last().is_none_or(u8::is_ascii_graphic)
+    {
+        return span;
+    }
+    let rest = text[span.range()].trim_start();
+    Span::new(span.range().end - rest.len(), rest.trim_end().len())
+}
+
 struct Normalizer<'a> {
     document: &'a mut Document,
     /// ASCII is already in NFC.
@@ -27,24 +39,13 @@ impl Normalizer<'_> {
         }
     }
 
-    #[inline]
-    fn trimmed(&self, span: Span) -> Span {
-        let bytes = &self.document.text.as_bytes()[span.range()];
-        if bytes.first().is_none_or(u8::is_ascii_graphic)
-            && bytes.last().is_none_or(u8::is_ascii_graphic)
-        {
-            return span;
-        }
-        let rest = self.document.text_at(span).trim_start();
-        Span::new(span.range().end - rest.len(), rest.trim_end().len())
-    }
-
     #[inline(always)]
     fn value(&mut self, index: usize) {
         match self.document.slots[index].content {
             Content::Text(span) => {
                 let composed = self.composed(span).unwrap_or(span);
-                self.document.slots[index].content = Content::Text(self.trimmed(composed));
+                self.document.slots[index].content =
+                    Content::Text(trimmed(&self.document.text, composed));
             }
             Content::List(children) | Content::Object(children) => self.children(children),
             _ => {}
@@ -70,7 +71,16 @@ impl Normalizer<'_> {
 
 impl Document {
     pub(crate) fn normalize_all(&mut self) -> Sent<()> {
-        self.normalize_at(&[Position(0)])
+        if !is_ascii(&self.text) {
+            return self.normalize_at(&[Position(0)]);
+        }
+        // No key changes, so the values can be taken in any order.
+        for slot in &mut self.slots {
+            if let Content::Text(span) = &mut slot.content {
+                *span = trimmed(&self.text, *span);
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn normalize_fields(&mut self, fields: &[FieldPath]) -> Sent<()> {

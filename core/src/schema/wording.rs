@@ -13,10 +13,15 @@ use crate::limits::MAX_INPUT_ERRORS;
 use crate::text::{listed, quoted};
 
 pub(super) fn segments(location: &Location) -> impl Iterator<Item = Cow<'_, str>> {
-    // A set of characters is tested one by one, which is quicker on short text than a search.
-    let segments = location.as_str().strip_prefix('/').into_iter().flat_map(|it| it.split(['/']));
-    segments
-        .map(|it| if it.contains(['~']) { referencing::unescape_segment(it) } else { it.into() })
+    let mut rest = location.as_str();
+    // Paths are short, so going byte by byte is quicker than a search.
+    std::iter::from_fn(move || {
+        let tail = rest.strip_prefix('/')?;
+        let segment;
+        (segment, rest) = tail.split_at(tail.bytes().take_while(|byte| *byte != b'/').count());
+        let is_escaped = segment.bytes().any(|byte| byte == b'~');
+        Some(if is_escaped { referencing::unescape_segment(segment) } else { segment.into() })
+    })
 }
 
 pub(super) fn expected_types(kind: &TypeKind) -> JsonTypeSet {
