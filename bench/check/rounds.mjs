@@ -28,7 +28,7 @@ function time(check, calls, passes) {
 
 function passesPerRound(check, calls) {
   let passes = 1;
-  for (const end = performance.now() + WARM_UP_MS; performance.now() < end; ) {
+  for (const end = performance.now() + WARM_UP_MS; performance.now() < end;) {
     const passMs = Math.max((time(check, calls, passes) * calls.length) / 1000, 0.001);
     passes = Math.ceil(Math.min(ROUND_MS / passMs, 2 * passes));
   }

@@ -19,6 +19,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "arguments", run: values::arguments, seeds: values::argument_seeds },
     Target { name: "tape", run: values::tape, seeds: values::tape_seeds },
     Target { name: "policy", run: policies::policy, seeds: policies::policy_seeds },
+    Target { name: "mask", run: policies::mask, seeds: policies::mask_seeds },
     Target { name: "template", run: policies::template, seeds: policies::template_seeds },
     Target { name: "shell", run: policies::shell, seeds: policies::shell_seeds },
     Target { name: "snapshot", run: state::snapshot, seeds: state::snapshot_seeds },

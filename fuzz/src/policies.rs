@@ -49,6 +49,34 @@ pub fn policy_seeds() -> Vec<Vec<u8>> {
     files.map(|(format, text)| [&[format as u8], text.as_bytes()].concat()).into()
 }
 
+/// Whether the text is taken for arguments, a log or tests, what replaces it needs no more masking.
+pub fn mask(input: &[u8]) {
+    static POLICY: LazyLock<Policy> = LazyLock::new(|| {
+        Policy::parse("tools: {pay: {secret: [pin, card.number]}, note: {}}", None).unwrap()
+    });
+    let replacement = |part: &str, text: &str| {
+        let request = json!({ part: text }).to_string();
+        let reply = dispatch_policy(&POLICY, Message::of_json("mask", &request));
+        let reply: serde_json::Value = serde_json::from_str(&reply).unwrap();
+        assert!(reply["error"].is_null(), "{reply}");
+        reply["answer"][part]["text"].as_str().map(str::to_owned)
+    };
+    let Ok(text) = str::from_utf8(input) else { return };
+    for part in ["args_json", "calls", "tests"] {
+        assert_eq!(replacement(part, text).and_then(|masked| replacement(part, &masked)), None);
+    }
+}
+
+pub fn mask_seeds() -> Vec<Vec<u8>> {
+    bytes_of([
+        r#"{"PIN": 1, "card": [{"number": "4242"}], "card.number": 2}"#,
+        r#"{"tool": "pay", "arguments": {"pin": 1}, "context": {}, "at": 1}
+           {"tool": "note", "args_json": "{\"pin\": 1}", "agent": "a"}"#,
+        "x-a: &a {pin: 1}\ntests:\n- {tool: pay, args: *a, expect: {code: unknown_tool}}",
+        r#"tests: [{tool: x, args_json: '{"card": "{}"}', expect: deny, x-b: {args_json: '{}'}}]"#,
+    ])
+}
+
 /// A message never shows a secret, nor a hidden character from the arguments.
 pub fn template(input: &[u8]) {
     let Ok(message) = str::from_utf8(input) else { return };

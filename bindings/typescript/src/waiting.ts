@@ -40,7 +40,8 @@ export async function waitFor<Id extends string>(
   }
 }
 
-export type ChangesRequest = Omit<RequestOf<"audit">, "limit" | "from_start"> & Pick<WaitOptions, "signal">;
+export type ChangesRequest = Omit<RequestOf<"audit">, "limit" | "from_start"> &
+  Pick<WaitOptions, "signal">;
 
 /** An audit entry. `gap` is set if entries just before it were evicted or pruned unread. */
 export type Change = GatingAuditEntry & { gap?: true };
@@ -50,7 +51,7 @@ export function followAudit(
   { signal, ...query }: ChangesRequest,
 ): AsyncGenerator<Change, void> {
   // Asked at once, so that nothing between this call and the first read is missed.
-  const start = query.after_audit_id ?? newestAuditId(engine);
+  const start = query.after_audit_id ?? newestAuditId(engine, query);
   Promise.resolve(start).catch(() => {});
 
   return (async function* () {
@@ -67,9 +68,10 @@ export function followAudit(
   })();
 }
 
-async function newestAuditId(engine: Engine): Promise<string | undefined> {
-  const { entries } = await engine.ask("audit", { limit: 1 });
-  return entries.at(-1)?.audit_id;
+/** The newest that the viewer may see, since a hidden entry is no cursor. */
+async function newestAuditId(engine: Engine, query: ChangesRequest): Promise<string | undefined> {
+  const { next_cursor } = await engine.ask("audit", { ...query, limit: 1 });
+  return next_cursor ?? undefined;
 }
 
 /** Ends early if the signal aborts. */

@@ -115,6 +115,16 @@ describe.for(backends)("Gatewright on %s", ([name, sdk]) => {
     expect((await changes.next()).value).toMatchObject({ sequence: 1 });
   });
 
+  test("`changes` for some origins begins now, whoever wrote the newest entry", async () => {
+    const gw = await open(sdk);
+    const submit = (identity) => gw.submit({ ...refund(1), origin: { identity } });
+    await submit("lee");
+    await submit("kim");
+    const changes = gw.changes({ origins: ["lee"] });
+    const { execution_id } = await submit("lee");
+    expect((await changes.next()).value).toMatchObject({ execution_id });
+  });
+
   test("`changes` marks the entry after a gap", async () => {
     const elsewhere = await open(sdk);
     await elsewhere.submit(refund(1));

@@ -19,7 +19,8 @@ function describe({ args_json, tests, calls, snapshot, isSearched }: Withheld): 
     );
   const [masked, leftOut] = [list("masked"), list("left_out")];
   return [
-    !isSearched && "The policy does not load or the files are too large, so any field may be secret.",
+    !isSearched &&
+      "The policy does not load or the files are too large, so any field may be secret.",
     masked && `Secret fields are masked in ${masked}.`,
     leftOut && `Left out, since they cannot be searched for secrets: ${leftOut}.`,
     calls?.fate === "lines_left_out" &&
