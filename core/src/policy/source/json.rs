@@ -17,7 +17,7 @@ pub(super) fn parse(text: &str, reader: &mut Reader) -> Result<Node, Fatal> {
     let tree = parser.value(0).and_then(|node| parser.jiter.finish().map(|()| node));
     tree.map_err(|error| {
         let spot = lines.spot(error.index);
-        match error.error_type {
+        match &error.error_type {
             JiterErrorType::JsonError(JsonErrorType::RecursionLimitExceeded) => too_deep(spot),
             JiterErrorType::JsonError(reason) => malformed("JSON", spot, &reason.to_string()),
             JiterErrorType::WrongType { .. } => malformed("JSON", spot, "expected value"),
@@ -43,7 +43,7 @@ impl Parser<'_> {
             Peek::String => Data::Text(self.jiter.known_str()?.into()),
             Peek::Array | Peek::Object if depth >= MAX_DEPTH => {
                 let error_type = JiterErrorType::JsonError(JsonErrorType::RecursionLimitExceeded);
-                return Err(JiterError { error_type, index });
+                return Err(JiterError::new(error_type, index));
             }
             Peek::Array => self.list(depth + 1)?,
             Peek::Object => self.map(depth + 1)?,
