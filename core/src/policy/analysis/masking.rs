@@ -78,18 +78,18 @@ impl<'p> Secrets<'p> {
         if self.all.is_empty() {
             return None;
         }
-        let (mut lines, mut fate) = (Vec::new(), None);
-        for line in log.split('\n') {
+        let (mut text, mut fate) = (String::new(), None);
+        for line in log.split_inclusive('\n') {
             match self.mask_line(line) {
-                Ok(None) => lines.push(line.to_owned()),
+                Ok(None) => text.push_str(line),
                 Ok(Some(masked)) => {
-                    lines.push(masked);
+                    text.extend([&*masked, &line[line.trim_ascii_end().len()..]]);
                     fate.get_or_insert(Fate::Masked);
                 }
                 Err(Unreadable) => fate = Some(Fate::LinesLeftOut),
             }
         }
-        fate.map(|fate| Replacement { text: lines.join("\n"), fate })
+        fate.map(|fate| Replacement { text, fate })
     }
 
     pub(crate) fn in_tests(&self, text: &str, format: Option<Format>) -> Option<Replacement> {
