@@ -167,6 +167,13 @@ cases:
           snapshot: { fate: left_out, text: "" }
       - { policy.mask: { args_json: '{"card": "XX-4321"' }, answer: { args_json: { fate: left_out } } }
 
+  - name: mask drops the other keys of a line if they hold a secret
+    steps:
+      - policy.mask:
+          calls: "{\"tool\": \"pay\", \"args\": {}, \"before\": {\"card\": 1}}\r\n\r\n{\"tool\": \"pay\", \"args\": {}, \"card\": 1}"
+        answer:
+          calls: { fate: masked, text: "{\"tool\":\"pay\",\"args\":{}}\r\n\r\n{\"tool\":\"pay\",\"args\":{}}" }
+
   - name: mask finds a secret of the baseline, and one in an anchor that no test uses
     steps:
       - policy.mask:

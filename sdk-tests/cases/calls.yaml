@@ -411,6 +411,13 @@ cases:
         ran: [{ total: 5 }]
         answer: { result: { $exactly: { order_id: [😀, "\ufffd", '\ud83d'] } } }
 
+  - name: a result with no fields for output to pick says so, and is not repeated
+    steps:
+      - run: { <<: *small, does: { returns: order 4321 not found } }
+        ran: [{ total: 5 }]
+        answer: { $lacks: order 4321, status: succeeded, result: null, code: result_not_stored, message: ~`output` fields }
+      - { run: { <<: *small, does: { returns: null } }, ran: [{ total: 5 }], answer: { status: succeeded, code: null } }
+
   - name: a model's id for a call names one execution, within its conversation and turn
     steps:
       - submit: &named { <<: *small, origin: { identity: lee, conversation_id: a }, tool_call: { id: call_0 } }
@@ -422,6 +429,7 @@ cases:
         answer: &other { execution_id: { $not: $first.execution_id } }
       - { submit: { <<: *named, tool_call: { id: call_1 } }, answer: *other }
       - { submit: { <<: *named, origin: { identity: lee, conversation_id: b } }, answer: *other }
+      - { submit: { <<: *named, origin: { identity: kim, conversation_id: a } }, answer: *other }
       - { submit: { <<: *named, idempotency_key: k }, error: invalid_request }
       - { submit: { <<: *named, tool_call: { id: "" } }, error: invalid_request }
 

@@ -1485,7 +1485,10 @@ export type TakeSnapshot = Record<string, never>;
 /** Lists the tokens that are in force, oldest first. */
 export type Tokens = Record<string, never>;
 
-/** What a model's provider or a framework calls a call. It counts within `origin.conversation_id`. */
+/**
+ * What a model's provider or a framework calls a call. It counts within the origin's identity
+ * and conversation.
+ */
 export interface ToolCall {
   /** Any JSON value, held as its canonical text. Clones share the text. */
   id: unknown;

@@ -2,15 +2,28 @@
 
 use regex::{Captures, Regex};
 
-use crate::canonical::{Document, FieldPath, Json, Sent, View};
+use crate::canonical::{Document, FieldPath, InputError, Json, Sent, Trail, View};
 
 /// The result to store, cut to the tool's `output` if it has one. Null is no result.
 pub(super) fn kept(result: Document, output: Option<&[FieldPath]>) -> Sent<Option<Json>> {
     let json = match output {
-        Some(fields) => Json::limited(&unwrapped(result).only(fields)),
+        Some(fields) => Json::limited(&with_fields(result)?.only(fields)),
         None => Json::limited(&result),
     }?;
     Ok(Some(json).filter(|json| json.as_str() != "null"))
+}
+
+/// A result that can be cut. Any other would come out as null, which says that there was none.
+fn with_fields(result: Document) -> Sent {
+    let result = unwrapped(result);
+    match result.root().view() {
+        View::Null | View::List(_) | View::Object(_) => Ok(result),
+        _ => {
+            let predicate =
+                "is no JSON object or list, so it has none of the tool's `output` fields";
+            Err(vec![InputError::at(&Trail::Root, "type", predicate)])
+        }
+    }
 }
 
 /// Many tools give their fields as JSON in a string.

@@ -41,7 +41,8 @@ pub struct Submit {
     pub relay: Option<Relay>,
 }
 
-/// What a model's provider or a framework calls a call. It counts within `origin.conversation_id`.
+/// What a model's provider or a framework calls a call. It counts within the origin's identity
+/// and conversation.
 #[derive(Debug, Clone, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -59,7 +60,8 @@ impl ToolCall {
         }
         let conversation = origin.and_then(|origin| origin.conversation_id.as_deref());
         let turn = self.turn.as_ref().map_or("0", Json::as_str);
-        let parts = [conversation.unwrap_or_default(), turn, self.id.as_str()];
+        let identity = origin.map_or("", |origin| &origin.identity);
+        let parts = [identity, conversation.unwrap_or_default(), turn, self.id.as_str()];
         Ok(Digest::of_parts(&parts.map(str::as_bytes)).to_string())
     }
 }

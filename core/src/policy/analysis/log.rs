@@ -27,6 +27,10 @@ pub(super) struct LoggedCall<'a> {
 }
 
 impl<'a> LoggedCall<'a> {
+    /// The keys that are read.
+    pub(super) const KEYS: [&'static str; 7] =
+        ["tool", "args", "arguments", "args_json", "agent", "on_behalf_of", "context"];
+
     /// `None` for a blank line. An error says what is wrong with the line.
     pub(super) fn read(line: &'a [u8]) -> Result<Option<Self>, String> {
         let line = line.trim_prefix("\u{feff}".as_bytes()).trim_ascii();

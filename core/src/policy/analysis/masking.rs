@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::cases::{Case, read_cases};
 use super::log::LoggedCall;
-use crate::canonical::{Document, FieldPath, Json, Value, View};
+use crate::canonical::{Document, FieldPath, Json, Limits, Value, View};
 use crate::keyword::keywords;
 use crate::policy::source::Node;
 use crate::policy::{Format, Policy};
@@ -111,8 +111,27 @@ impl<'p> Secrets<'p> {
         let Some(call) = LoggedCall::read(line.as_bytes()).or(Err(Unreadable))? else {
             return Ok(None);
         };
-        let args = self.mask(&call.tool, call.args().or(Err(Unreadable))?)?;
-        args.as_ref().map(|args| call.line_with(args.as_str()).or(Err(Unreadable))).transpose()
+        let sent = call.args().or(Err(Unreadable))?;
+        if self.of_tool(&call.tool).is_empty() {
+            return Ok(None);
+        }
+        let whole = Document::build(Limits::ENVELOPE, |builder| builder.json(line.as_bytes()));
+        let whole = whole.or(Err(Unreadable))?;
+        let args = match self.mask(&call.tool, sent)? {
+            Some(masked) => masked,
+            None if self.is_in_other_keys(&whole) => Json::parse(sent).or(Err(Unreadable))?,
+            None => return Ok(None),
+        };
+        call.line_with(args.as_str()).map(Some).or(Err(Unreadable))
+    }
+
+    /// A log may keep other forms of the arguments, such as those before an edit.
+    fn is_in_other_keys(&self, line: &Document) -> bool {
+        let View::Object(members) = line.root().view() else { return true };
+        let mut others = members.filter(|member| !LoggedCall::KEYS.contains(&member.key()));
+        let is_secret =
+            |key: &str| self.all.iter().any(|field| field.0.first().is_some_and(|it| it == key));
+        others.any(|other| is_secret(other.key()) || self.is_anywhere_in(other))
     }
 
     /// The tests are written out anew, since an anchor may hold the secret.
@@ -133,7 +152,7 @@ impl<'p> Secrets<'p> {
         anchors.any(|anchor| self.is_anywhere_in(anchor.value.to_document().root()))
     }
 
-    /// Any part of an anchor could be some test's arguments.
+    /// Any part of it could be some call's arguments.
     fn is_anywhere_in(&self, value: Value<'_>) -> bool {
         match value.view() {
             View::Text(json) if value.key() == "args_json" => {
