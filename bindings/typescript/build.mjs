@@ -81,7 +81,8 @@ function bindWasm(module, wasmOpt) {
   if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === inputs) return folder;
 
   fs.rmSync(folder, { recursive: true, force: true });
-  run(cargoBuild("gatewright-wasm-glue"), module, folder);
+  // Functions' names are most of an unoptimized module, and every page in a test would load them.
+  run(cargoBuild("gatewright-wasm-glue"), module, folder, ...(dev ? ["--no-names"] : []));
   const bound = join(folder, "gatewright_bg.wasm");
   // In the order of their names, similar functions lie close enough for gzip to notice.
   if (!dev)
