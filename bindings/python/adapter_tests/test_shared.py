@@ -6,7 +6,7 @@ import pytest
 
 from adapter_tests.conftest import statuses
 from adapter_tests.shops import POLICY, ROOT
-from gatewright import Gatewright, GatewrightError, Outcome
+from gatewright import Gatewright, GatewrightError, Outcome, Policy
 from gatewright._adapters import Governor, Ran, Recent, words
 from gatewright._adapters.recent import MAX_ENTRIES
 
@@ -54,3 +54,22 @@ def test_what_is_never_collected_is_forgotten():
     for key in range(MAX_ENTRIES + 1):
         recent[key] = None
     assert list(recent) == list(range(1, MAX_ENTRIES + 1))
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("status", ["failed", "succeeded"])
+async def test_a_late_result_is_not_passed_on_uncut_after_a_persons_finding(status):
+    now = [1_800_000_000_000]
+    policy = Policy.parse("tools: { pay: { output: [id] } }\nrules: [{ effect: allow }]")
+
+    async def perform(_):
+        now[0] += 3_600_000
+        [lost] = gw.executions(status="unknown")
+        gw.reconcile(lost.execution_id, status)
+        value = {"id": 1, "card": "4242"}
+        return Ran(value, value)
+
+    with Gatewright(policy, store="memory", clock=lambda: now[0]) as gw:
+        governor = Governor(gw, {"agent": "support"})
+        answer = await governor.run(governor.call(None, "pay", ("args", {})), perform)
+    assert (answer.outcome.status, answer.is_tools_own) == (status, False)
