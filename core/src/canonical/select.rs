@@ -21,11 +21,16 @@ impl<'a> Value<'a> {
         self.follow(names, Aim::Exactly, visit);
     }
 
+    /// Visits each value that is one of `fields`, or may hold one.
+    pub(crate) fn visit_secrets(self, fields: &[FieldPath], visit: &mut impl FnMut(Self)) {
+        fields.iter().for_each(|field| self.follow(&field.0, Aim::Wherever, visit));
+    }
+
     /// Whether masking these secret fields would change it.
     pub(crate) fn reveals(self, fields: &[FieldPath]) -> bool {
         let mut is_found = false;
         let mut look = |it: Self| is_found |= !matches!(it.view(), View::Text(Document::MASK));
-        fields.iter().for_each(|field| self.follow(&field.0, Aim::Wherever, &mut look));
+        self.visit_secrets(fields, &mut look);
         is_found
     }
 
@@ -94,19 +99,10 @@ impl Document {
         field.0.iter().try_fold(self.root(), |value, name| value.view().child(name))
     }
 
-    /// Visits each value that is one of `fields`, or may hold one.
-    pub(crate) fn visit_secrets<'a>(
-        &'a self,
-        fields: &[FieldPath],
-        visit: &mut impl FnMut(Value<'a>),
-    ) {
-        fields.iter().for_each(|field| self.root().follow(&field.0, Aim::Wherever, visit));
-    }
-
     /// The same value, with each secret field replaced.
     pub(crate) fn masked(mut self, fields: &[FieldPath]) -> Self {
         let mut positions = Vec::new();
-        self.visit_secrets(fields, &mut |value| positions.push(value.position()));
+        self.root().visit_secrets(fields, &mut |value| positions.push(value.position()));
         positions.into_iter().for_each(|position| self.replace(position, View::Text(Self::MASK)));
         self
     }

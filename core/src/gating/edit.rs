@@ -57,7 +57,7 @@ impl Transaction<'_> {
             return Err(not_allowed(format!("this gate does not let {field} be changed")));
         }
         let mut has_mask = false;
-        after.visit_secrets(secret, &mut |value| {
+        after.root().visit_secrets(secret, &mut |value| {
             has_mask |= matches!(value.view(), View::Text(Document::MASK));
         });
         if has_mask {

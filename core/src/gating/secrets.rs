@@ -30,7 +30,9 @@ pub(super) fn masked(args: &Json, fields: &[FieldPath]) -> Json {
 pub(super) fn scrubbed(text: String, args: Option<&Json>, fields: &[FieldPath]) -> String {
     let Some(args) = args.filter(|_| !fields.is_empty()) else { return text };
     let mut secrets = Vec::new();
-    args.to_document().visit_secrets(fields, &mut |value| spellings(value, true, &mut secrets));
+    args.to_document()
+        .root()
+        .visit_secrets(fields, &mut |value| spellings(value, true, &mut secrets));
     secrets.retain(|secret| (SHORTEST_SOUGHT..=text.len()).contains(&secret.len()));
     // The longest first, since one secret may hold another.
     secrets.sort_by(|left, right| right.len().cmp(&left.len()).then(left.cmp(right)));
