@@ -173,6 +173,7 @@ cases:
           calls: "{\"tool\": \"pay\", \"args\": {}, \"before\": {\"card\": 1}}\r\n\r\n{\"tool\": \"pay\", \"args\": {}, \"card\": 1}"
         answer:
           calls: { fate: masked, text: "{\"tool\":\"pay\",\"args\":{}}\r\n\r\n{\"tool\":\"pay\",\"args\":{}}" }
+      - { policy.mask: { calls: '{"tool": "pay", "args": {}, "CARD": 1}' }, answer: { calls: { fate: masked } } }
 
   - name: mask finds a secret of the baseline, and one in an anchor that no test uses
     steps:

@@ -66,6 +66,13 @@ fn secret_below<'n>(key: &str, names: &'n [String]) -> Option<&'n [String]> {
     is_flattened.then(|| names.get(parts.count()..).unwrap_or_default())
 }
 
+impl FieldPath {
+    /// Whether a secret at this path may lie at or below `key`.
+    pub(crate) fn may_begin_with(&self, key: &str) -> bool {
+        secret_below(key, &self.0).is_some()
+    }
+}
+
 impl InputError {
     /// The same error, naming no key inside a secret field but one that its schema requires.
     pub(crate) fn masked(self, fields: &[FieldPath]) -> Self {

@@ -129,8 +129,7 @@ impl<'p> Secrets<'p> {
     fn is_in_other_keys(&self, line: &Document) -> bool {
         let View::Object(members) = line.root().view() else { return true };
         let mut others = members.filter(|member| !LoggedCall::KEYS.contains(&member.key()));
-        let is_secret =
-            |key: &str| self.all.iter().any(|field| field.0.first().is_some_and(|it| it == key));
+        let is_secret = |key: &str| self.all.iter().any(|field| field.may_begin_with(key));
         others.any(|other| is_secret(other.key()) || self.is_anywhere_in(other))
     }
 
