@@ -440,3 +440,10 @@ cases:
         answer: { status: failed, code: tool_paused }
       - { run: &again { <<: *small, idempotency_key: k, does: *works }, ran: [{ total: 5 }], as: second }
       - { run: *again, answer: { status: succeeded, execution_id: $second.execution_id } }
+
+  - name: a pause that may have had an effect is replayed like any unknown call
+    steps:
+      - { submit: &put { tool: cache.put, args: {}, agent: buyer, idempotency_key: k }, as: order }
+      - { claim: { execution_id: $order.execution_id }, as: claim }
+      - complete: { <<: *claimed, error: { message: wait, code: tool_paused, status: unknown } }
+      - { submit: *put, answer: { status: unknown, execution_id: $claim.execution_id } }

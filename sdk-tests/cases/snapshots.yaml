@@ -135,3 +135,10 @@ cases:
       - { open: { store: memory }, error: no_policy }
       - { open: { store: memory, policy: true, seed: "1234" }, error: invalid_request }
       - { open: { store: memory, policy: true, approval_url: "https://example.com/" }, error: invalid_request }
+
+  - name: a finished call restores, though it has dropped its context
+    steps:
+      - { run: { tool: note, args: {}, agent: buyer, context: { ticket: 7 }, does: { returns: 1 } }, ran: [{}], as: call }
+      - *save
+      - *restore
+      - { status: { execution_id: $call.execution_id }, answer: { status: succeeded, result: 1 } }
